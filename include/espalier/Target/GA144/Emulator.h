@@ -1,0 +1,78 @@
+//===- Emulator.h - Runs an image on all 144 nodes --------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_TARGET_GA144_EMULATOR_H
+#define ESPALIER_TARGET_GA144_EMULATOR_H
+
+#include "espalier/Target/GA144/Image.h"
+
+#include <functional>
+
+namespace espalier::ga144 {
+
+struct RunOptions {
+  /// Gives the next word of input, or nothing at its end, after which it is not
+  /// called again. It is called only when the program reads or polls the port.
+  std::function<std::optional<Word>()> read;
+  /// Takes a word of output.
+  std::function<void(Word)> write;
+
+  /// Fills all that the image leaves undefined with random bits, not zeros.
+  std::optional<uint64_t> randomSeed;
+  /// The run fails once all nodes together have run more opcodes than this.
+  uint64_t maxSteps = 2'000'000'000;
+  /// Takes any state in which all nodes are suspended as a normal end.
+  bool allowSuspended = false;
+  /// Gets a line for each opcode, in order of time.
+  llvm::raw_ostream *trace = nullptr;
+  /// Gives errors their origins. It has no effect on the run.
+  const SourceMap *sourceMap = nullptr;
+};
+
+/// What a suspended node is trying to do.
+enum class Access : uint8_t { Fetch, Read, Write };
+
+/// A node at the end of a run.
+struct NodeState {
+  NodeId id;
+  Access blocked = Access::Fetch;
+  /// The address that it waits on.
+  Word port = 0;
+  Word p = 0, a = 0, b = 0, t = 0, s = 0, r = 0;
+  /// The cells below S and below R, nearest first.
+  std::array<Word, ringCells> dataRing = {}, returnRing = {};
+  std::array<Word, ramWords> ram = {};
+  uint64_t instructions = 0;
+};
+
+struct RunResult {
+  /// From the start to the end of the last output; without any output, to the
+  /// end of the last opcode.
+  Ticks time = 0;
+  /// The time spent in opcodes, summed over the nodes.
+  Ticks busyTime = 0;
+  uint64_t instructions = 0;
+  /// The nodes of the image, in its order.
+  std::vector<NodeState> nodes;
+
+  double getNanoseconds() const { return double(time) / ticksPerNanosecond; }
+  /// An estimate: the busy time at `busyMilliwatts`.
+  double getNanojoules() const {
+    return double(busyTime) / ticksPerNanosecond * busyMilliwatts / 1000;
+  }
+};
+
+/// Runs `image` until all nodes are suspended. A fault, a hang, too little
+/// input and the step limit are each a ProgramError.
+llvm::Expected<RunResult> emulate(const Image &image,
+                                  const RunOptions &options);
+
+/// Writes final states as a JSON list.
+void writeStates(llvm::ArrayRef<NodeState> nodes, llvm::raw_ostream &os);
+
+} // namespace espalier::ga144
+
+#endif // ESPALIER_TARGET_GA144_EMULATOR_H
