@@ -23,14 +23,12 @@ static constexpr std::array<StringLiteral, numOpcodes> opcodeNames = {
 
 /// Where two names share an address, the first is the one that is printed.
 static constexpr std::pair<StringLiteral, Word> addressNames[] = {
-    {"warm", warmAddress}, {"io", ioAddress}, {"right", 0x1D5},
-    {"down", 0x115},       {"left", 0x175},   {"up", 0x145},
-    {"r---", 0x1D5},       {"-d--", 0x115},   {"--l-", 0x175},
-    {"---u", 0x145},       {"rd--", 0x195},   {"r-l-", 0x1F5},
-    {"r--u", 0x1C5},       {"-dl-", 0x135},   {"-d-u", 0x105},
-    {"--lu", 0x165},       {"rdl-", 0x1B5},   {"rd-u", 0x185},
-    {"r-lu", 0x1E5},       {"-dlu", 0x125},   {"rdlu", 0x1A5},
-    {"data", 0x141},       {"ldata", 0x171}};
+    {"warm", warmAddress}, {"io", ioAddress}, {"right", 0x1D5}, {"down", 0x115},
+    {"left", 0x175},       {"up", 0x145},     {"r---", 0x1D5},  {"-d--", 0x115},
+    {"--l-", 0x175},       {"---u", 0x145},   {"rd--", 0x195},  {"r-l-", 0x1F5},
+    {"r--u", 0x1C5},       {"-dl-", 0x135},   {"-d-u", 0x105},  {"--lu", 0x165},
+    {"rdl-", 0x1B5},       {"rd-u", 0x185},   {"r-lu", 0x1E5},  {"-dlu", 0x125},
+    {"rdlu", 0x1A5},       {"data", 0x141},   {"ldata", 0x171}};
 
 std::optional<Word> ga144::lookupAddress(StringRef name) {
   for (auto [candidate, address] : addressNames)
@@ -109,6 +107,4 @@ PortSet NodeId::getOnChipPorts() const {
   return ports;
 }
 
-std::string NodeId::str() const {
-  return llvm::formatv("{0:D3}", getNumber());
-}
+std::string NodeId::str() const { return llvm::formatv("{0:D3}", getNumber()); }

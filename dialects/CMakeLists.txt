@@ -1,0 +1,2 @@
+add_subdirectory(Dataflow)
+add_subdirectory(Spatial)

@@ -1,0 +1,2 @@
+add_subdirectory(Dialect/Dataflow)
+add_subdirectory(Dialect/Spatial)

@@ -1,0 +1,12 @@
+espalier_add_dialect(Spatial spatial)
+espalier_add_interfaces(SpatialInterfaces)
+espalier_tablegen(SpatialTypes.td SpatialAttrs.h.inc -gen-attrdef-decls
+                  -attrdefs-dialect=spatial)
+espalier_tablegen(SpatialTypes.td SpatialAttrs.cpp.inc -gen-attrdef-defs
+                  -attrdefs-dialect=spatial)
+espalier_tablegen(SpatialTypes.td SpatialEnums.h.inc -gen-enum-decls)
+espalier_tablegen(SpatialTypes.td SpatialEnums.cpp.inc -gen-enum-defs)
+espalier_tablegen(SpatialTypes.td SpatialTypes.h.inc -gen-typedef-decls
+                  -typedefs-dialect=spatial)
+espalier_tablegen(SpatialTypes.td SpatialTypes.cpp.inc -gen-typedef-defs
+                  -typedefs-dialect=spatial)

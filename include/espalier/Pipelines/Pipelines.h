@@ -1,0 +1,57 @@
+//===- Pipelines.h - Registration and whole pipelines ---------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PIPELINES_PIPELINES_H
+#define ESPALIER_PIPELINES_PIPELINES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/PassManager.h"
+
+#include <cstdint>
+
+namespace espalier {
+
+/// Adds Espalier's dialects, the upstream dialects that it accepts, and the
+/// interface models that it gives their ops.
+void registerDialects(mlir::DialectRegistry &registry);
+
+/// Registers every `espalier-*` pass and pipeline.
+void registerPasses();
+
+/// The forms that a module goes through on its way to a GA144.
+enum class Stage : uint8_t {
+  Source,
+  /// Partially evaluated, in words, and grouped into grains.
+  Dataflow,
+  /// Partitioned, and perhaps placed and routed.
+  Partitioned,
+  /// A network of cores.
+  Network,
+  /// Instructions for each node.
+  F18A,
+};
+
+/// The stage from which a pipeline has to take `module`.
+Stage stageOf(mlir::ModuleOp module);
+
+struct PipelineOptions {
+  /// 0 searches for nothing, 1 is quick, and 2 gives the best code.
+  unsigned optLevel = 1;
+  /// "time", "size" or "energy".
+  std::string objective = "time";
+  /// The most cores to use, relays included; 0 offers the whole machine.
+  unsigned maxCores = 0;
+  uint64_t seed = 1;
+  bool keepComputation = false;
+};
+
+/// Adds the passes that take a module from stage `from` to stage `to`.
+void buildGA144Pipeline(mlir::OpPassManager &pm, const PipelineOptions &options,
+                        Stage from = Stage::Source, Stage to = Stage::F18A);
+
+} // namespace espalier
+
+#endif // ESPALIER_PIPELINES_PIPELINES_H

@@ -1,0 +1,2 @@
+add_subdirectory(Pipelines)
+add_subdirectory(Plugin)

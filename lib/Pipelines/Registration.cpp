@@ -1,0 +1,25 @@
+//===- Registration.cpp - Registration of dialects and passes -------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Pipelines/Pipelines.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+
+using namespace mlir;
+
+void espalier::registerDialects(DialectRegistry &registry) {
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+
+  registry.insert<dataflow::DataflowDialect>();
+  registry.insert<spatial::SpatialDialect>();
+}
+
+void espalier::registerPasses() {
+  // In the order of the pipeline.
+}
