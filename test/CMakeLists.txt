@@ -1,3 +1,4 @@
+file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 find_package(GTest REQUIRED)

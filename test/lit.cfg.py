@@ -1,11 +1,10 @@
 # ruff: noqa: F821 (lit provides `config`)
 import os
-from pathlib import Path
 
 import lit.formats
 
-source = Path(config.espalier_source_dir)
-build = Path(config.espalier_binary_dir)
+source = config.espalier_source_dir
+build = config.espalier_binary_dir
 
 config.name = "Espalier"
 config.test_format = lit.formats.ShTest()
