@@ -1,2 +1,3 @@
 add_subdirectory(Dialect/Dataflow)
 add_subdirectory(Dialect/Spatial)
+add_subdirectory(Passes/Entry)

@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -22,4 +23,5 @@ void espalier::registerDialects(DialectRegistry &registry) {
 
 void espalier::registerPasses() {
   // In the order of the pipeline.
+  registerEntryPasses();
 }
