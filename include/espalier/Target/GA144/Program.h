@@ -57,8 +57,9 @@ struct Item {
   Kind kind = Kind::Instruction;
   Opcode opcode = Opcode::Nop;
   /// The packer normally puts a nop before an add that needs one, chooses
-  /// between `next` and `unext` for a loop that ends in either, and jumps to a
-  /// label that changes the arithmetic mode. This turns all that off.
+  /// between `next` and `unext` for a loop that ends in either, jumps to a
+  /// label that changes the arithmetic mode, and pads the word before data.
+  /// This turns all that off.
   bool verbatim = false;
   Operand operand = {};
   Origin origin = noOrigin;
@@ -83,6 +84,13 @@ struct Item {
   }
   static Item org(Word address, Origin origin = noOrigin) {
     return {Kind::Org, Opcode::Nop, false, Operand::constant(address), origin};
+  }
+
+  bool is(Opcode other) const {
+    return kind == Kind::Instruction && opcode == other;
+  }
+  Item asVerbatim(bool value = true) const {
+    return {kind, opcode, value, operand, origin};
   }
 };
 
