@@ -1,2 +1,3 @@
 add_subdirectory(Dataflow)
+add_subdirectory(F18A)
 add_subdirectory(Spatial)

@@ -66,8 +66,9 @@ static LogicalResult verifyTarget(Operation *op, WordAttr target) {
   if (!target.getLabel() && isa<MicroNextOp>(op))
     return op->emitOpError("must have a label as its target");
   if (target.getOffset() > ga144::programCounterMask)
-    return op->emitOpError() << "goes to " << ga144::toSigned(target.getOffset())
-                             << ", which is not a 10-bit address";
+    return op->emitOpError()
+           << "goes to " << ga144::toSigned(target.getOffset())
+           << ", which is not a 10-bit address";
   return success();
 }
 

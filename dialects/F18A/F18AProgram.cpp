@@ -176,10 +176,10 @@ void NodeWriter::nameLabels() {
 WordAttr NodeWriter::getWord(std::optional<Operand> operand) {
   if (!operand)
     return {};
-  return WordAttr::get(
-      builder.getContext(),
-      operand->isConstant() ? StringAttr() : labelNames[operand->label],
-      operand->offset);
+  return WordAttr::get(builder.getContext(),
+                       operand->isConstant() ? StringAttr()
+                                             : labelNames[operand->label],
+                       operand->offset);
 }
 
 void NodeWriter::writeInstruction(const Item &item, Location loc) {
@@ -264,9 +264,9 @@ ChipOp f18a::buildChip(OpBuilder &builder, Location loc,
                : HostPortAttr();
   };
   const auto &[input, output, done] = program.host;
-  auto chip = ChipOp::create(
-      builder, loc, getPort(input), getPort(output),
-      done ? builder.getI32IntegerAttr(done->getNumber()) : IntegerAttr());
+  auto chip = ChipOp::create(builder, loc, getPort(input), getPort(output),
+                             done ? builder.getI32IntegerAttr(done->getNumber())
+                                  : IntegerAttr());
   OpBuilder::InsertionGuard guard(builder);
   builder.createBlock(&chip.getBodyRegion());
   for (const ga144::NodeProgram &node : program.nodes)

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
@@ -18,6 +19,7 @@ void espalier::registerDialects(DialectRegistry &registry) {
   registerAllExtensions(registry);
 
   registry.insert<dataflow::DataflowDialect>();
+  registry.insert<f18a::F18ADialect>();
   registry.insert<spatial::SpatialDialect>();
 }
 

@@ -123,7 +123,7 @@ ImageReader::Fields ImageReader::readObject(const json::Value &value,
     if (!object->get(key))
       fail(name + " needs the key '" + key + "'");
   llvm::SmallVector<StringRef> unknown;
-  for (const auto &[key, field] : *object)
+  for (StringRef key : llvm::make_first_range(*object))
     if (!llvm::is_contained(required, key) &&
         !llvm::is_contained(optional, key))
       unknown.push_back(key);
