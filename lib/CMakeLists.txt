@@ -1,2 +1,3 @@
+add_subdirectory(Import)
 add_subdirectory(Pipelines)
 add_subdirectory(Plugin)
