@@ -1,6 +1,10 @@
 espalier_add_sources(
+  Diagnosis.cpp
+  Emulator.cpp
   Errors.cpp
+  Execution.cpp
   Image.cpp
   ISA.cpp
   Layout.cpp
-  Packer.cpp)
+  Packer.cpp
+  Ports.cpp)

@@ -1,0 +1,172 @@
+//===- Emulator.cpp - Starts, schedules and ends a run --------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Chip.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/JSON.h"
+
+#include <random>
+
+using namespace espalier;
+using namespace espalier::ga144;
+
+/// How far a node may run ahead: far enough that scheduling costs nothing, and
+/// not so far that a node that never waits starves the others.
+constexpr Ticks maxLead = Ticks(20'000) * ticksPerNanosecond;
+
+static void scramble(Node &node, std::mt19937_64 &random) {
+  auto draw = [&] { return Word(random() & wordMask); };
+  for (Word *value : {&node.t, &node.s, &node.r, &node.a})
+    *value = draw();
+  for (unsigned depth = 0; depth < ringCells; ++depth) {
+    node.dataRing[depth] = draw();
+    node.returnRing[depth] = draw();
+  }
+  node.carry = draw() & 1;
+  std::generate(node.ram.begin(), node.ram.end(), draw);
+}
+
+Chip::Chip(const Image &image, const RunOptions &options)
+    : image(image), options(options), nodes(numNodes) {
+  std::mt19937_64 random(options.randomSeed.value_or(0));
+  for (auto [index, node] : llvm::enumerate(nodes)) {
+    node.id = NodeId::fromIndex(index);
+    for (Port port : allPorts)
+      if (std::optional<NodeId> neighbor = node.id.getNeighbor(port))
+        node.neighbors[unsigned(port)] = &getNode(*neighbor);
+    if (options.randomSeed)
+      scramble(node, random);
+    node.p = getAddress(node.id.getOnChipPorts());
+    node.b = ioAddress;
+    schedule(Event::Kind::Resume, node, 0);
+  }
+  for (const NodeImage &loaded : image.nodes) {
+    Node &node = getNode(loaded.id);
+    node.p = loaded.p;
+    node.a = loaded.a.value_or(node.a);
+    node.b = loaded.b.value_or(node.b);
+    node.io = loaded.io.value_or(node.io);
+    llvm::copy(loaded.ram, node.ram.begin());
+  }
+  if (image.host.input)
+    getNode(image.host.input->node).hostInput = toSet(image.host.input->port);
+  if (image.host.output)
+    getNode(image.host.output->node).hostOutput =
+        toSet(image.host.output->port);
+}
+
+void Chip::schedule(Event::Kind kind, const Node &node, Ticks time) {
+  events.push({time, kind, uint8_t(node.id.getIndex())});
+}
+
+void Chip::handle(const Event &event) {
+  now = event.time;
+  // A trace is in order of time, so nobody may run ahead.
+  horizon = now + (options.trace ? 0 : maxLead);
+  Node &node = nodes[event.node];
+  switch (event.kind) {
+  case Event::Kind::Resume:
+    return ready.push_back(&node);
+  case Event::Kind::Transfer:
+    return attemptTransfer(node);
+  case Event::Kind::Poll:
+    node.latch = readIo(node);
+    return wake(node, now);
+  }
+}
+
+void Chip::runReadyNodes() {
+  while (!ready.empty() && !fault) {
+    Node &node = *ready.pop_back_val();
+    uint64_t before = node.instructions;
+    runNode(node);
+    steps += node.instructions - before;
+    if (steps > options.maxSteps && !fault)
+      failAtStepLimit();
+  }
+}
+
+static NodeState getState(const Node &node) {
+  NodeState state = {.id = node.id,
+                     .blocked = node.access,
+                     .port = getAddress(node.ports),
+                     .p = node.p,
+                     .a = node.a,
+                     .b = node.b,
+                     .t = node.t,
+                     .s = node.s,
+                     .r = node.r,
+                     .ram = node.ram,
+                     .instructions = node.instructions};
+  for (unsigned depth = 0; depth < ringCells; ++depth) {
+    state.dataRing[depth] = node.dataRing[depth];
+    state.returnRing[depth] = node.returnRing[depth];
+  }
+  return state;
+}
+
+RunResult Chip::getResult() {
+  RunResult result;
+  result.instructions = steps;
+  for (const Node &node : nodes) {
+    result.time = std::max(result.time, node.time);
+    result.busyTime += node.time - node.idleTime;
+  }
+  result.time = lastOutputEnd.value_or(result.time);
+  for (const NodeImage &loaded : image.nodes)
+    result.nodes.push_back(getState(getNode(loaded.id)));
+  return result;
+}
+
+llvm::Expected<RunResult> Chip::run() {
+  while (!events.empty() && !fault) {
+    Event event = events.top();
+    events.pop();
+    handle(event);
+    runReadyNodes();
+  }
+  if (fault)
+    return llvm::make_error<ProgramError>(*fault);
+  if (llvm::Error error = checkEnding())
+    return error;
+  return getResult();
+}
+
+llvm::Expected<RunResult> ga144::emulate(const Image &image,
+                                         const RunOptions &options) {
+  return Chip(image, options).run();
+}
+
+static void writeState(const NodeState &node, llvm::json::OStream &json) {
+  static constexpr std::array accessNames = {"fetch", "read", "write"};
+  json.attribute("node", node.id.getNumber());
+  json.attribute("blocked", accessNames[unsigned(node.blocked)]);
+  json.attribute("port", node.port);
+  // In the middle of an opcode, these depend on how the hardware overlaps work.
+  if (node.blocked == Access::Fetch) {
+    json.attribute("p", node.p);
+    json.attribute("t", node.t);
+    json.attribute("s", node.s);
+    json.attribute("ds", llvm::json::Array(node.dataRing));
+  }
+  json.attribute("r", node.r);
+  json.attribute("rs", llvm::json::Array(node.returnRing));
+  json.attribute("a", node.a);
+  json.attribute("b", node.b);
+  json.attribute("ram", llvm::json::Array(node.ram));
+  json.attribute("ops", node.instructions);
+}
+
+void ga144::writeStates(llvm::ArrayRef<NodeState> nodes,
+                        llvm::raw_ostream &os) {
+  llvm::json::OStream json(os);
+  json.array([&] {
+    for (const NodeState &node : nodes)
+      json.object([&] { writeState(node, json); });
+  });
+  os << '\n';
+}

@@ -1,0 +1,238 @@
+//===- Ports.cpp - Ports, the host, io and ROM ----------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Chip.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace espalier::ga144;
+using llvm::formatv;
+
+static void waitUntil(Node &node, Ticks time) {
+  node.idleTime += time - node.time;
+  node.time = time;
+}
+
+void Chip::wake(Node &node, Ticks time) {
+  waitUntil(node, time);
+  node.status = Node::Status::Running;
+  node.isServed = true;
+  ready.push_back(&node);
+}
+
+bool Chip::reachOutsideRam(Node &node, Word address, Access access) {
+  if (std::exchange(node.isServed, false))
+    return true;
+  if (PortSet ports = getPorts(address))
+    return reachPorts(node, ports, access);
+  return reachSpecialAddress(node, address, access);
+}
+
+//===----------------------------------------------------------------------===//
+// Transfers
+//===----------------------------------------------------------------------===//
+
+void Chip::handOver(const Node &writer, Node &reader) {
+  reader.latch = writer.t;
+  if (reader.access == Access::Fetch)
+    reader.foreignOrigin = getOrigin(writer);
+}
+
+bool Chip::reachPorts(Node &node, PortSet ports, Access access) {
+  node.access = access;
+  node.ports = ports;
+  bool writes = access == Access::Write;
+
+  // With one port at both ends, no third node can come between.
+  if (llvm::has_single_bit(ports)) {
+    auto port = Port(llvm::countr_zero(ports));
+    Node *partner = node.getNeighbor(port);
+    if (!partner && isHostReady(node)) {
+      exchangeWithHost(node);
+      return true;
+    }
+    if (!partner || !partner->isWaitingOn(port, !writes)) {
+      node.status = Node::Status::Waiting;
+      return false;
+    }
+    if (partner->ports == ports) {
+      handOver(writes ? node : *partner, writes ? *partner : node);
+      waitUntil(node, std::max(node.time, partner->time));
+      wake(*partner, node.time);
+      return true;
+    }
+  }
+  node.status = Node::Status::Waiting;
+  scheduleTransfers(node);
+  return false;
+}
+
+/// Makes an event for each transfer that a node can have with those that
+/// already wait. Those that come later do the same in their turn.
+void Chip::scheduleTransfers(Node &node) {
+  if (isHostReady(node))
+    schedule(Event::Kind::Transfer, node, node.time);
+  for (Port port : allPorts) {
+    Node *partner = node.getNeighbor(port);
+    if (partner && (node.ports & toSet(port)) &&
+        partner->isWaitingOn(port, node.access != Access::Write))
+      schedule(Event::Kind::Transfer, node, std::max(node.time, partner->time));
+  }
+}
+
+/// The neighbours that have arrived by now to do the opposite of `node`.
+Chip::NodeList Chip::findPartners(const Node &node) const {
+  NodeList partners;
+  for (Port port : allPorts) {
+    Node *partner = node.getNeighbor(port);
+    if (partner && (node.ports & toSet(port)) && partner->time <= now &&
+        partner->isWaitingOn(port, node.access != Access::Write))
+      partners.push_back(partner);
+  }
+  return partners;
+}
+
+bool Chip::hasOneWriter(Node &reader) {
+  NodeList writers = findPartners(reader);
+  bool hostWrites = isHostReady(reader);
+  if (writers.size() + hostWrites <= 1)
+    return true;
+  std::vector<Remark> notes;
+  for (Node *writer : writers)
+    notes.push_back(describeWait(*writer));
+  if (hostWrites)
+    notes.push_back({getOrigin(reader), "the host has input for it"});
+  return fail(reader,
+              "reads '" + getAddressName(getAddress(reader.ports)) +
+                  "' while several of those ports are being written, so the "
+                  "word is undefined",
+              std::move(notes));
+}
+
+void Chip::attemptTransfer(Node &node) {
+  // An earlier transfer may have overtaken the event.
+  if (node.status != Node::Status::Waiting || node.time > now)
+    return;
+  NodeList partners = findPartners(node);
+  bool writes = node.access == Access::Write;
+  if (!writes && !hasOneWriter(node))
+    return;
+  if (!writes && !partners.empty())
+    return attemptTransfer(*partners.front());
+
+  // Every reader that is ready gets the word.
+  for (Node *reader : partners) {
+    if (!hasOneWriter(*reader))
+      return;
+    handOver(node, *reader);
+    wake(*reader, now);
+  }
+  bool withHost = isHostReady(node);
+  if (withHost || !partners.empty())
+    wake(node, now);
+  if (withHost)
+    exchangeWithHost(node);
+}
+
+//===----------------------------------------------------------------------===//
+// The host
+//===----------------------------------------------------------------------===//
+
+bool Chip::hasInput() {
+  if (!nextInput && !inputEnded) {
+    nextInput = options.read ? options.read() : std::nullopt;
+    inputEnded = !nextInput;
+  }
+  return !inputEnded;
+}
+
+bool Chip::isHostReady(const Node &node) {
+  if (node.access == Access::Write)
+    return node.ports & node.hostOutput;
+  return (node.ports & node.hostInput) && hasInput();
+}
+
+void Chip::exchangeWithHost(Node &node) {
+  if (node.access != Access::Write) {
+    node.latch = *std::exchange(nextInput, std::nullopt) & wordMask;
+    ++wordsRead;
+    return;
+  }
+  if (options.write)
+    options.write(node.t);
+  lastOutputEnd = node.time + getTicks(Opcode::Store);
+}
+
+//===----------------------------------------------------------------------===//
+// io and ROM
+//===----------------------------------------------------------------------===//
+
+/// The bits of io that show the level of a general-purpose pin.
+static Word getPins(NodeId id) {
+  constexpr Word pin17 = 1 << 17, pin5 = 1 << 5, pin3 = 1 << 3, pin1 = 1 << 1;
+  unsigned number = id.getNumber();
+  if (number == 8 || number == 705)
+    return pin17 | pin5 | pin3 | pin1;
+  if (number == 300 || number == 708)
+    return pin17 | pin1;
+  return llvm::is_contained(
+             {100U, 200U, 500U, 600U, 217U, 317U, 417U, 517U, 715U}, number)
+             ? pin17
+             : 0;
+}
+
+Word Chip::readIo(const Node &node) {
+  // Nothing is attached to the pins: one is high only if both its bits drive it
+  // high. Bits without a function read as the inverse of what was written.
+  Word pins = getPins(node.id);
+  Word value = (~node.io & wordMask & ~pins) | (node.io & node.io << 1 & pins);
+  for (Port port : allPorts) {
+    bool reads = node.hostOutput & toSet(port);
+    bool writes = node.hostInput & toSet(port);
+    const Node *neighbor = node.getNeighbor(port);
+    if (neighbor) {
+      reads = neighbor->time <= now && neighbor->isWaitingOn(port, false);
+      writes = neighbor->time <= now && neighbor->isWaitingOn(port, true);
+    } else if (reads || writes) {
+      writes = writes && hasInput();
+    } else {
+      continue;
+    }
+    Word status = (reads ? 0 : 2) | (writes ? 1 : 0);
+    value = (value & ~(3 << getStatusBit(port))) | status << getStatusBit(port);
+  }
+  return value;
+}
+
+bool Chip::reachSpecialAddress(Node &node, Word address, Access access) {
+  if (address == ioAddress && access == Access::Write) {
+    node.io = node.t;
+    return true;
+  }
+  if (address == ioAddress) {
+    node.status = Node::Status::Polling;
+    schedule(Event::Kind::Poll, node, node.time);
+    return false;
+  }
+  static constexpr std::array verbs = {"executes from", "reads", "writes to"};
+  const char *verb = verbs[unsigned(access)];
+  if (address & ioBit)
+    return fail(node, formatv("{0} {1:x3}, an I/O address that is neither a "
+                              "port nor io",
+                              verb, address));
+  if (access != Access::Fetch || address % ramWords != warmAddress % ramWords)
+    return fail(node, formatv("{0} {1:x3}, which is in ROM; of the ROM only "
+                              "the jump at 'warm' is present",
+                              verb, address));
+  constexpr Word jump =
+      encodeSlots({Opcode::Jump, Opcode::Nop, Opcode::Nop, Opcode::Nop});
+  node.latch = setField(jump, 0, getAddress(node.id.getOnChipPorts()));
+  node.foreignOrigin = getOrigin(node);
+  node.reachedWarm = true;
+  return true;
+}
