@@ -1,1 +1,2 @@
 add_subdirectory(Entry)
+add_subdirectory(Superoptimize)

@@ -8,6 +8,7 @@
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
+#include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -26,4 +27,5 @@ void espalier::registerDialects(DialectRegistry &registry) {
 void espalier::registerPasses() {
   // In the order of the pipeline.
   registerEntryPasses();
+  registerSuperoptimizePasses();
 }

@@ -1,0 +1,13 @@
+espalier_add_sources(
+  Context.cpp
+  Cost.cpp
+  Estimate.cpp
+  FlowGraph.cpp
+  Plan.cpp
+  Prover.cpp
+  Scheduler.cpp
+  Search.cpp
+  Superoptimize.cpp
+  Superoptimizer.cpp
+  Synthesizer.cpp
+  TestSuite.cpp)

@@ -1,0 +1,57 @@
+//===- Context.h - What is known and live at each item ----------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_SUPEROPTIMIZE_CONTEXT_H
+#define ESPALIER_PASSES_SUPEROPTIMIZE_CONTEXT_H
+
+#include "FlowGraph.h"
+
+namespace espalier::superopt {
+
+/// The result of analysing a whole node. It takes for granted that an address
+/// computed at run time does not point into code, and that nobody looks at the
+/// state of a node that has gone idle.
+class Context {
+public:
+  /// What holds just before an item.
+  struct Point {
+    KnownRegisters known;
+    LiveSet live;
+    /// An estimate of how often the item runs; 0 if it never does.
+    double frequency = 0;
+    /// Whether the item may be part of a window.
+    bool rewritable = false;
+    /// Whether a window may start or end here.
+    bool separable = true;
+  };
+
+  /// Fails, giving the reason, for code that it cannot model.
+  static llvm::Expected<Context> analyze(const ga144::NodeProgram &node);
+
+  const Point &operator[](unsigned item) const { return points[item]; }
+
+  /// The instruction in a rewritable item. A label that cannot move is replaced
+  /// by its address.
+  Instruction getInstruction(const ga144::Item &item) const;
+
+  /// The items from `begin` up to `end` of the node that was analysed, with
+  /// their cursor at the start of a word.
+  Window getWindow(const ga144::NodeProgram &node, unsigned begin,
+                   unsigned end) const;
+
+private:
+  friend class Analysis;
+
+  ga144::Operand resolve(ga144::Operand operand) const;
+
+  std::vector<Point> points;
+  /// The labels of the data that precedes all code.
+  llvm::SmallVector<std::optional<Word>> fixedLabels;
+};
+
+} // namespace espalier::superopt
+
+#endif // ESPALIER_PASSES_SUPEROPTIMIZE_CONTEXT_H
