@@ -1,1 +1,2 @@
 add_subdirectory(Chlorophyll)
+espalier_add_sources(GA144.cpp Translations.cpp)

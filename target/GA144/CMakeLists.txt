@@ -1,10 +1,17 @@
 espalier_add_sources(
+  AforthForm.cpp
+  AsmForm.cpp
+  Assembler.cpp
+  AssemblyLexer.cpp
+  AssemblyNames.cpp
   Diagnosis.cpp
+  Disassembler.cpp
   Emulator.cpp
   Errors.cpp
   Execution.cpp
-  Image.cpp
   ISA.cpp
+  Image.cpp
   Layout.cpp
+  NodeAssembler.cpp
   Packer.cpp
   Ports.cpp)

@@ -1,0 +1,28 @@
+//===- GA144.h - Encodes f18a code as an image ------------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_EXPORT_GA144_H
+#define ESPALIER_EXPORT_GA144_H
+
+#include "espalier/Target/GA144/Packer.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace espalier {
+
+/// An image, and the way back from its words to the source.
+struct ExportedImage : ga144::PackedProgram {
+  /// By ga144::Origin, as `f18a::emitError` takes them.
+  llvm::SmallVector<mlir::Location> origins;
+};
+
+/// Packs the one `f18a.chip` of `module`. Fails with a diagnostic if there is
+/// not exactly one, or if a node cannot be encoded or does not fit.
+mlir::FailureOr<ExportedImage> exportImage(mlir::ModuleOp module);
+
+} // namespace espalier
+
+#endif // ESPALIER_EXPORT_GA144_H

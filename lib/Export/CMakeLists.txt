@@ -1,0 +1,1 @@
+espalier_add_sources(GA144.cpp Translations.cpp)
