@@ -1,1 +1,2 @@
 add_subdirectory(espalier-opt)
+add_subdirectory(espalier-translate)

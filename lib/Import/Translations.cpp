@@ -25,16 +25,13 @@ disassembleImage(const std::shared_ptr<llvm::SourceMgr> &sources,
   return success();
 }
 
-static void
-registerImporter(StringRef name, StringRef description,
-                 OwningOpRef<ModuleOp> (*import)(llvm::SourceMgr &,
-                                                 MLIRContext *)) {
+static void registerImporter(StringRef name, StringRef description,
+                             OwningOpRef<ModuleOp> (*import)(llvm::SourceMgr &,
+                                                             MLIRContext *)) {
   TranslateToMLIRRegistration(
       name, description,
-      [import](llvm::SourceMgr &sources,
-               MLIRContext *context) -> OwningOpRef<Operation *> {
-        return import(sources, context);
-      });
+      [import](llvm::SourceMgr &sources, MLIRContext *context)
+          -> OwningOpRef<Operation *> { return import(sources, context); });
 }
 
 void espalier::registerImportTranslations() {

@@ -113,7 +113,8 @@ void AforthAssembler::emit(Item item) {
   NodeAssembler::emit(item);
   if (item.kind == Item::Kind::Data)
     return;
-  if (item.kind != Item::Kind::Instruction && item.kind != Item::Kind::Literal) {
+  if (item.kind != Item::Kind::Instruction &&
+      item.kind != Item::Kind::Literal) {
     settled |= std::exchange(slot, 0) != 0;
     return;
   }
@@ -222,8 +223,8 @@ void AforthAssembler::assembleQuote(const Token &token, Opcode) {
 //===----------------------------------------------------------------------===//
 
 void AforthAssembler::assembleBranch(const Token &token, Opcode opcode) {
-  emit(Item::branch(opcode, getOperand(take(token)), token.origin)
-           .asVerbatim());
+  emit(
+      Item::branch(opcode, getOperand(take(token)), token.origin).asVerbatim());
 }
 
 void AforthAssembler::assembleIf(const Token &token, Opcode opcode) {

@@ -60,8 +60,8 @@ private:
 static std::vector<NodeId> parseNodeRange(StringRef text) {
   auto [from, to] = text.split('-');
   auto first = NodeId::fromNumber(parseNumber(from).value_or(-1));
-  auto last = from == text ? first
-                           : NodeId::fromNumber(parseNumber(to).value_or(-1));
+  auto last =
+      from == text ? first : NodeId::fromNumber(parseNumber(to).value_or(-1));
   if (!first || !last ||
       (first->row != last->row && first->column != last->column))
     return {};
@@ -105,8 +105,9 @@ Error ChipAssembler::readPragma(const Token &token) {
   } else {
     std::optional<Port> port = lookupPort(takeText());
     if (!port || (role != "input" && role != "output"))
-      return token.fail("expected 'input PORT', 'output PORT' or 'done' after '" +
-                        pragmaMarker + "', with 'up' or 'left' as the port");
+      return token.fail(
+          "expected 'input PORT', 'output PORT' or 'done' after '" +
+          pragmaMarker + "', with 'up' or 'left' as the port");
     HostInterface added;
     auto end = role == "input" ? &HostInterface::input : &HostInterface::output;
     added.*end = HostPort{nodes.front(), *port};
@@ -144,9 +145,8 @@ Error ChipAssembler::readSections() {
 
 Error ChipAssembler::assembleNode(const Section &section, NodeId id,
                                   const AddressBook &previous) {
-  Expected<NodeProgram> node =
-      (section.isAsm ? assembleAsm : assembleAforth)(id, section.tokens,
-                                                     previous);
+  Expected<NodeProgram> node = (section.isAsm ? assembleAsm : assembleAforth)(
+      id, section.tokens, previous);
   if (!node)
     return node.takeError();
   node->origin = section.header->origin;
@@ -164,9 +164,9 @@ Expected<Program> ChipAssembler::assemble() {
   if (Error error = readSections())
     return error;
   for (const Section &section : sections)
-    for (auto [colon, name] :
-         llvm::zip(section.tokens, ArrayRef(section.tokens).drop_front(
-                                       !section.tokens.empty())))
+    for (auto [colon, name] : llvm::zip(
+             section.tokens,
+             ArrayRef(section.tokens).drop_front(!section.tokens.empty())))
       if (colon.text == ":")
         for (NodeId id : section.nodes)
           addresses[{id, name.text}] = 0;

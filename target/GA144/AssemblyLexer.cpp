@@ -67,8 +67,8 @@ Error Lexer::include(const Token &token, StringRef name, unsigned buffer,
   llvm::sys::path::append(path, name);
   auto file = llvm::MemoryBuffer::getFile(path);
   if (!file)
-    return token.fail("cannot read '" + path + "': " +
-                      file.getError().message());
+    return token.fail("cannot read '" + path +
+                      "': " + file.getError().message());
   return readBuffer(sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc()),
                     depth + 1);
 }

@@ -16,32 +16,36 @@ using llvm::StringRef;
 
 using RomEntry = std::pair<llvm::StringLiteral, Word>;
 
-constexpr RomEntry mathRom[] = {
-    {"relay", 0x0A1},  {"*.17", 0x0B0},     {"*.", 0x0B7},
-    {"interp", 0x0C4}, {"triangle", 0x0CE}, {"clc", 0x2D3},
-    {"--u/mod", 0x2D5}, {"-u/mod", 0x2D6}};
+constexpr RomEntry mathRom[] = {{"relay", 0x0A1},    {"*.17", 0x0B0},
+                                {"*.", 0x0B7},       {"interp", 0x0C4},
+                                {"triangle", 0x0CE}, {"clc", 0x2D3},
+                                {"--u/mod", 0x2D5},  {"-u/mod", 0x2D6}};
 constexpr RomEntry basicRom[] = {{"poly", 0x0AA}, {"taps", 0x0BC}};
 constexpr RomEntry analogRom[] = {{"poly", 0x0AA}, {"-dac", 0x0BC}};
 constexpr RomEntry serdesRom[] = {{"cold", 0x0AA}, {"taps", 0x0BC}};
 constexpr RomEntry asyncBootRom[] = {
-    {"relay", 0x0A1},   {"cold", 0x0AA}, {"ser-exec", 0x0AE}, {"ser-copy", 0x0B3},
-    {"wait", 0x0BB},    {"sync", 0x0BE}, {"start", 0x0C5},    {"delay", 0x0C8},
-    {"18ibits", 0x0CB}, {"byte", 0x0D0}, {"4bits", 0x0D2},    {"2bits", 0x0D3},
-    {"1bit", 0x0D4},    {"lsh", 0x0D9},  {"rsh", 0x0DB}};
+    {"relay", 0x0A1},    {"cold", 0x0AA},  {"ser-exec", 0x0AE},
+    {"ser-copy", 0x0B3}, {"wait", 0x0BB},  {"sync", 0x0BE},
+    {"start", 0x0C5},    {"delay", 0x0C8}, {"18ibits", 0x0CB},
+    {"byte", 0x0D0},     {"4bits", 0x0D2}, {"2bits", 0x0D3},
+    {"1bit", 0x0D4},     {"lsh", 0x0D9},   {"rsh", 0x0DB}};
 constexpr RomEntry spiBootRom[] = {
-    {"relay", 0x0A1},    {"cold", 0x0AA},   {"spi-boot", 0x0B0}, {"spi-exec", 0x0B6},
-    {"spi-copy", 0x0BC}, {"8obits", 0x0C2}, {"ibit", 0x0C7},     {"half", 0x0CA},
-    {"select", 0x0CC},   {"obit", 0x0D0},   {"rbit", 0x0D5},     {"18ibits", 0x0D9}};
+    {"relay", 0x0A1},    {"cold", 0x0AA},     {"spi-boot", 0x0B0},
+    {"spi-exec", 0x0B6}, {"spi-copy", 0x0BC}, {"8obits", 0x0C2},
+    {"ibit", 0x0C7},     {"half", 0x0CA},     {"select", 0x0CC},
+    {"obit", 0x0D0},     {"rbit", 0x0D5},     {"18ibits", 0x0D9}};
 constexpr RomEntry twoWireBootRom[] = {
-    {"relay", 0x0A1}, {"cold", 0x0AA}, {"ser-exec", 0x0B6}, {"ser-copy", 0x0B9},
-    {"sget", 0x0BE},  {"6in", 0x0C0},  {"2in", 0x0C2},      {"*.17", 0x0CC},
-    {"taps", 0x0D3},  {"triangle", 0x0DB}};
+    {"relay", 0x0A1},    {"cold", 0x0AA}, {"ser-exec", 0x0B6},
+    {"ser-copy", 0x0B9}, {"sget", 0x0BE}, {"6in", 0x0C0},
+    {"2in", 0x0C2},      {"*.17", 0x0CC}, {"taps", 0x0D3},
+    {"triangle", 0x0DB}};
 constexpr RomEntry oneWireBootRom[] = {
-    {"rcv", 0x09E},  {"bit", 0x0A1}, {"cold", 0x0AA}, {"triangle", 0x0BE},
-    {"*.17", 0x0C3}, {"*.", 0x0CA},  {"clc", 0x2CF},  {"--u/mod", 0x2D1},
-    {"-u/mod", 0x2D2}};
+    {"rcv", 0x09E},      {"bit", 0x0A1},     {"cold", 0x0AA},
+    {"triangle", 0x0BE}, {"*.17", 0x0C3},    {"*.", 0x0CA},
+    {"clc", 0x2CF},      {"--u/mod", 0x2D1}, {"-u/mod", 0x2D2}};
 
-static std::optional<Word> findEntry(llvm::ArrayRef<RomEntry> rom, StringRef name) {
+static std::optional<Word> findEntry(llvm::ArrayRef<RomEntry> rom,
+                                     StringRef name) {
   for (auto [entry, address] : rom)
     if (entry == name)
       return address;

@@ -1,4 +1,5 @@
-//===- AssemblyNames.h - The names that assembly text starts with -*- C++ -*-===//
+//===- AssemblyNames.h - The names that assembly text starts with -*- C++
+//-*-===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
