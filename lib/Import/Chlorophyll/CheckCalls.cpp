@@ -74,6 +74,11 @@ LogicalResult Checker::checkArgumentCount(const ast::Name &callee, size_t given,
 
 const Function *Checker::checkCallee(const ast::Expr &source,
                                      size_t argumentCount) {
+  if (!function) {
+    error(source.loc) << "a function cannot be called outside a function; a "
+                         "constant is needed here";
+    return nullptr;
+  }
   const Function *callee = findFunction(getName(source), source.instance);
   if (!callee ||
       failed(checkArgumentCount(getName(source), argumentCount,

@@ -83,11 +83,8 @@ FailureOr<int64_t> Checker::checkPlace(const ast::Place &place,
 
 LogicalResult Checker::checkLayoutCount(const ast::Placement &placement,
                                         unsigned width) {
-  if (placement.empty() ||
-      (width > 0 && (placement.size() == 1 || placement.size() == width)))
+  if (placement.size() <= 1 || placement.size() == width)
     return success();
-  if (width == 0)
-    return error(placement.front().loc) << "'void' has no value to place";
   return error(placement.front().loc)
          << "there are " << placement.size() << " places for a value of "
          << width << (width == 1 ? " word" : " words");
@@ -183,7 +180,7 @@ FailureOr<Distribution> Checker::checkDistribution(const ast::PlacedType &type,
   if (layout && layout->selector)
     return error(layout->selector->loc)
            << "only an operator's place can depend on a variable";
-  if (type.blockSize)
+  if (type.blockSize && !(layout && layout->whole))
     return checkBlocks(layout, *type.blockSize, length, element);
   if (!layout)
     return Distribution{{length}, {unplaced}};

@@ -67,7 +67,10 @@ void Checker::reportUnknown(StringRef what, const ast::Name &name,
   unsigned limit = (name.text.size() + 1) / 3 + 1;
   for (StringRef candidate : candidates) {
     unsigned distance = name.text.edit_distance_insensitive(
-        candidate, /*AllowReplacements=*/true, limit);
+        candidate, /*AllowReplacements=*/true, limit + 1);
+    // Two swapped letters are one slip.
+    if (distance == 2 && std::ranges::is_permutation(name.text, candidate))
+      distance = 1;
     if (distance < limit) {
       closest = candidate;
       limit = distance;

@@ -106,11 +106,12 @@ ExprPtr Parser::parseExpr() {
   if (!lhs || !peek().text.ends_with("="))
     return lhs;
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  const Spelling *compound = findOperator(infixOperators, peek().text.drop_back());
+  const Spelling *compound =
+      findOperator(infixOperators, peek().text.drop_back());
   ExprPtr expr = makeExpr(compound ? Kind::Update : Kind::Assign, take());
   if (compound)
     expr->op = compound->op;
-  if (parseOptionalPlacement(expr->placement) ||
+  if ((compound && parseOptionalPlacement(expr->placement)) ||
       addOperand(*expr, std::move(lhs)))
     return nullptr;
   return withOperand(std::move(expr), parseExpr());
