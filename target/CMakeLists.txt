@@ -1,1 +1,2 @@
 add_subdirectory(GA144)
+add_subdirectory(Host)

@@ -1,5 +1,6 @@
 add_subdirectory(Dialect/Dataflow)
 add_subdirectory(Dialect/F18A)
+add_subdirectory(Dialect/Interpreter)
 add_subdirectory(Dialect/Spatial)
 add_subdirectory(Passes/Entry)
 add_subdirectory(Passes/Superoptimize)

@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
+#include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
@@ -22,6 +23,7 @@ void espalier::registerDialects(DialectRegistry &registry) {
   registry.insert<dataflow::DataflowDialect>();
   registry.insert<f18a::F18ADialect>();
   registry.insert<spatial::SpatialDialect>();
+  interpreter::registerModels(registry);
 }
 
 void espalier::registerPasses() {

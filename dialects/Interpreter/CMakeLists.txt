@@ -1,0 +1,15 @@
+espalier_add_sources(
+  AffineModels.cpp
+  ControlModels.cpp
+  DataflowModels.cpp
+  Datum.cpp
+  FloatModels.cpp
+  FuncModels.cpp
+  IntegerModels.cpp
+  Interpreter.cpp
+  MemRefModels.cpp
+  NetworkModels.cpp
+  PartitionModels.cpp
+  Process.cpp
+  Translator.cpp
+)

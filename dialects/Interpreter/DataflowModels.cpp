@@ -1,0 +1,39 @@
+//===- DataflowModels.cpp - The dataflow dialect --------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Models.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::dataflow;
+using namespace espalier::interpreter;
+
+static void defineDataflow(MLIRContext *context, DataflowDialect *) {
+  define<ReadOp>(context, [](ReadOp op, Translator &translator) {
+    translator.emit([type = op.getType(), slot = translator.getSlot(op)](
+                        Process &process) { process.read(type, process[slot]); });
+  });
+  define<WriteOp>(context, [](WriteOp op, Translator &translator) {
+    translator.emit([type = op.getValue().getType(),
+                     slot = translator.getSlot(op.getValue())](
+                        Process &process) { process.write(type, process[slot]); });
+  });
+  define<MulShiftOp>(context, [](MulShiftOp op, Translator &translator) {
+    emitScalar<2>(op, translator,
+                  [shift = op.getShift()](const APInt &a, const APInt &b) {
+                    return MulShiftOp::evaluate(a, b, shift);
+                  });
+  });
+  define<GrainOp>(context, [](GrainOp op, Translator &translator) {
+    translator.emitRegion(op.getRegion(), op.getResults());
+  });
+  define<KeepOp>(context, [](KeepOp, Translator &) {});
+}
+
+void interpreter::registerDataflowModels(DialectRegistry &registry) {
+  registry.addExtension(defineDataflow);
+}

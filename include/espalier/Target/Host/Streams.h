@@ -1,0 +1,104 @@
+//===- Streams.h - A program's input and output ---------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_TARGET_HOST_STREAMS_H
+#define ESPALIER_TARGET_HOST_STREAMS_H
+
+#include "llvm/ADT/APFloat.h"
+#include "llvm/ADT/APInt.h"
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/raw_ostream.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace espalier::host {
+
+/// Something to tell the user about a place in a file.
+struct Message {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+  std::string text;
+};
+
+/// Numbers as people type them, separated by white space or commas, with `#`
+/// comments. The reader of a number chooses its type.
+class InputStream {
+public:
+  /// Reads `text`, which messages call `name`.
+  explicit InputStream(std::string text = {}, std::string name = "<input>");
+
+  /// Reads standard input, no sooner than the program asks for it.
+  static InputStream fromStandardInput();
+
+  /// Returns the next number, which may lie in the signed or the unsigned range
+  /// of `width` bits. If there is none, `getFailure` says why.
+  std::optional<llvm::APInt> readInteger(unsigned width);
+
+  /// Returns the next number, correctly rounded. If there is none, `getFailure`
+  /// says why.
+  std::optional<llvm::APFloat> readFloat(const llvm::fltSemantics &semantics);
+
+  /// Why a read failed, if one did. All later reads fail too.
+  const std::optional<Message> &getFailure() const { return failure; }
+
+  /// Whether the failure is only that the input has ended.
+  bool isExhausted() const { return exhausted; }
+
+  /// Describes input that has not been read. Never waits for standard input,
+  /// and leaves the stream fit only for `rewind`.
+  std::optional<Message> findLeftover();
+
+  /// Starts again from the first number.
+  void rewind();
+
+private:
+  /// A stretch of `text`.
+  struct Field {
+    size_t begin;
+    size_t size;
+  };
+
+  std::optional<llvm::StringRef> readField(bool wantsFloat);
+  bool readLine(bool wantsFloat);
+  bool splitLine(llvm::StringRef line, bool wantsFloat);
+  bool fetch();
+  Message describe(llvm::StringRef place, const llvm::Twine &what) const;
+
+  std::string name;
+  std::string text;
+  bool awaitsStandardInput = false;
+
+  size_t lineBegin = 0;
+  size_t nextLineBegin = 0;
+  unsigned lineNumber = 0;
+  /// The unread numbers of the current line, last first.
+  std::vector<Field> fields;
+  uint64_t numbersRead = 0;
+  std::optional<Message> failure;
+  bool exhausted = false;
+};
+
+/// Prints numbers, one a line.
+class OutputStream {
+public:
+  explicit OutputStream(llvm::raw_ostream &os) : os(os) {}
+
+  /// Prints `value` signed, except that a single bit is 0 or 1.
+  void writeInteger(const llvm::APInt &value);
+
+  /// Prints `value` so that it reads back exactly.
+  void writeFloat(const llvm::APFloat &value);
+
+private:
+  llvm::raw_ostream &os;
+};
+
+} // namespace espalier::host
+
+#endif // ESPALIER_TARGET_HOST_STREAMS_H

@@ -1,0 +1,5 @@
+espalier_add_sources(
+  InputStream.cpp
+  Numbers.cpp
+  OutputStream.cpp
+)

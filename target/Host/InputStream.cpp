@@ -1,0 +1,219 @@
+//===- InputStream.cpp - Numbers as people type them ----------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+//
+// The input is split a line at a time, because whether a comma separates two
+// numbers or sits inside one can only be judged from the whole line.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Numbers.h"
+#include "espalier/Target/Host/Streams.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Regex.h"
+
+#include <algorithm>
+#include <array>
+
+using namespace llvm;
+using namespace espalier::host;
+
+static constexpr StringLiteral blanks = " \t\v\f";
+static constexpr StringLiteral separators = " \t\v\f,";
+static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+
+static std::string quote(StringRef word) {
+  constexpr size_t longest = 40;
+  std::string quoted = "'";
+  raw_string_ostream os(quoted);
+  printEscapedString(word.take_front(longest), os);
+  os << (word.size() > longest ? "...'" : "'");
+  return quoted;
+}
+
+/// Returns a word of `line` whose commas may belong to one number, as in "1,5"
+/// or "1,000", unless the line shows that its commas are separators.
+static std::optional<StringRef> findAmbiguousComma(StringRef line,
+                                                   bool wantsFloat) {
+  if (!line.contains(','))
+    return std::nullopt;
+  static const Regex decimal("^[-+]?[0-9]+,[0-9]+([eE][-+]?[0-9]+)?$");
+  static const Regex grouped("^[-+]?[0-9]{1,3}(,[0-9]{3})+(\\.[0-9]+)?$");
+  static const Regex paddedGroup(",0[0-9]");
+
+  SmallVector<StringRef> words;
+  SplitString(line, words, " \t\v\f;");
+  std::optional<StringRef> suspect;
+  for (StringRef word : words) {
+    if (!word.contains(','))
+      continue;
+    if (!decimal.match(word) && !grouped.match(word))
+      return std::nullopt;
+    bool mayBeOneFloat = wantsFloat && word.count(',') == 1;
+    if (!suspect &&
+        (words.size() > 1 || mayBeOneFloat || paddedGroup.match(word)))
+      suspect = word;
+  }
+  return suspect;
+}
+
+/// Adds the likely cause to the complaint about a field.
+static std::string explain(StringRef field, Error error, bool isFirst) {
+  std::string text = quote(field) + " " + toString(std::move(error));
+  if (isNumber(field))
+    return text;
+  if (field.contains(';'))
+    return text + "; separate numbers with white space or commas";
+  if (isFirst)
+    return text + "; if this line is a header, start it with '#'";
+  return text;
+}
+
+InputStream::InputStream(std::string text, std::string name)
+    : name(std::move(name)), text(std::move(text)) {}
+
+InputStream InputStream::fromStandardInput() {
+  InputStream stream({}, "<stdin>");
+  stream.awaitsStandardInput = true;
+  return stream;
+}
+
+Message InputStream::describe(StringRef place, const Twine &what) const {
+  auto column = unsigned(place.data() - text.data() - lineBegin + 1);
+  return {name, std::max(lineNumber, 1U), column, what.str()};
+}
+
+/// Appends more of standard input to the text. Returns false at its end.
+bool InputStream::fetch() {
+  if (!awaitsStandardInput)
+    return false;
+  std::array<char, 65536> chunk;
+  Expected<size_t> size =
+      sys::fs::readNativeFile(sys::fs::getStdinHandle(), chunk);
+  if (size)
+    text.append(chunk.data(), *size);
+  else
+    failure = {name, lineNumber + 1, 1,
+               "cannot read: " + toString(size.takeError())};
+  awaitsStandardInput = !failure && *size != 0;
+  return awaitsStandardInput;
+}
+
+bool InputStream::splitLine(StringRef line, bool wantsFloat) {
+  line = line.split('#').first.rtrim(separators).ltrim(blanks);
+  if (std::optional<StringRef> word = findAmbiguousComma(line, wantsFloat)) {
+    failure = describe(
+        *word, quote(*word) +
+                   " is ambiguous: write one number with a decimal point and "
+                   "no commas, or put a space after a comma that separates");
+    return false;
+  }
+  while (!line.empty()) {
+    StringRef field = line.take_front(line.find_first_of(separators));
+    if (field.empty()) {
+      failure = describe(line, "a number is missing before this comma");
+      return false;
+    }
+    fields.push_back({size_t(field.data() - text.data()), field.size()});
+    line = line.drop_front(field.size()).ltrim(blanks);
+    if (line.consume_front(","))
+      line = line.ltrim(blanks);
+  }
+  std::ranges::reverse(fields);
+  return true;
+}
+
+/// Splits the next line into `fields`. Returns false at the end or on failure.
+bool InputStream::readLine(bool wantsFloat) {
+  size_t begin = nextLineBegin;
+  // The LF of a CRLF may arrive later than its CR, so it is skipped here.
+  if (begin == text.size())
+    fetch();
+  if (begin > 0 && StringRef(text).substr(begin - 1).starts_with("\r\n"))
+    ++begin;
+  size_t end = begin;
+  do
+    end = std::min(text.find_first_of("\r\n", end), text.size());
+  while (end == text.size() && fetch());
+  if (failure || begin == text.size())
+    return false;
+
+  lineBegin = begin;
+  nextLineBegin = std::min(end + 1, text.size());
+  ++lineNumber;
+  StringRef line = StringRef(text).slice(begin, end);
+  if (begin == 0 && hasUTF16ByteOrderMark({line.data(), line.size()})) {
+    failure = describe(line, "the input is UTF-16; save it as UTF-8");
+    return false;
+  }
+  line.consume_front(byteOrderMark);
+  return splitLine(line, wantsFloat);
+}
+
+std::optional<StringRef> InputStream::readField(bool wantsFloat) {
+  while (!failure && fields.empty()) {
+    if (readLine(wantsFloat) || failure)
+      continue;
+    exhausted = true;
+    failure = describe(StringRef(text).substr(lineBegin),
+                       "the input ends after " + Twine(numbersRead) +
+                           (numbersRead == 1 ? " number" : " numbers") +
+                           ", but the program reads more");
+  }
+  if (failure)
+    return std::nullopt;
+  Field field = fields.back();
+  fields.pop_back();
+  ++numbersRead;
+  return StringRef(text).substr(field.begin, field.size);
+}
+
+std::optional<APInt> InputStream::readInteger(unsigned width) {
+  std::optional<StringRef> field = readField(/*wantsFloat=*/false);
+  if (!field)
+    return std::nullopt;
+  Expected<APInt> value = parseInteger(*field, width);
+  if (value)
+    return *value;
+  failure =
+      describe(*field, explain(*field, value.takeError(), numbersRead == 1));
+  return std::nullopt;
+}
+
+std::optional<APFloat> InputStream::readFloat(const fltSemantics &semantics) {
+  std::optional<StringRef> field = readField(/*wantsFloat=*/true);
+  if (!field)
+    return std::nullopt;
+  Expected<APFloat> value = parseFloat(*field, semantics);
+  if (value)
+    return *value;
+  failure =
+      describe(*field, explain(*field, value.takeError(), numbersRead == 1));
+  return std::nullopt;
+}
+
+std::optional<Message> InputStream::findLeftover() {
+  if (failure)
+    return std::nullopt;
+  awaitsStandardInput = false;
+  std::string complaint = "the program read only " + utostr(numbersRead) +
+                          (numbersRead == 1 ? " number" : " numbers") +
+                          "; the input from here on is left over";
+  if (std::optional<StringRef> field = readField(/*wantsFloat=*/false))
+    return describe(*field, complaint);
+  if (exhausted)
+    return std::nullopt;
+  return Message{name, lineNumber, 1, complaint};
+}
+
+void InputStream::rewind() {
+  lineBegin = nextLineBegin = numbersRead = lineNumber = 0;
+  fields.clear();
+  failure.reset();
+  exhausted = false;
+}
