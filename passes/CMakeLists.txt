@@ -1,2 +1,3 @@
 add_subdirectory(Entry)
+add_subdirectory(PartialEvaluation)
 add_subdirectory(Superoptimize)

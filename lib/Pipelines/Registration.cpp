@@ -9,6 +9,7 @@
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
+#include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "mlir/InitAllDialects.h"
@@ -29,5 +30,6 @@ void espalier::registerDialects(DialectRegistry &registry) {
 void espalier::registerPasses() {
   // In the order of the pipeline.
   registerEntryPasses();
+  registerPartialEvaluationPasses();
   registerSuperoptimizePasses();
 }

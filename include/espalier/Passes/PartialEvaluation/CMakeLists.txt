@@ -1,0 +1,2 @@
+espalier_add_interfaces(EvaluableOpInterface)
+espalier_add_passes(PartialEvaluation)

@@ -1,0 +1,15 @@
+espalier_add_sources(
+  Assumptions.cpp
+  DeadCode.cpp
+  Evaluator.cpp
+  Identities.cpp
+  KeptLoop.cpp
+  Memory.cpp
+  Models.cpp
+  PartialEvaluate.cpp
+  PlaceArrays.cpp
+  ResidualBuilder.cpp
+  Specializer.cpp
+  Store.cpp
+  SymbolGraph.cpp
+  Unroller.cpp)
