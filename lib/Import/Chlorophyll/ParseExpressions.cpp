@@ -138,13 +138,24 @@ ExprPtr Parser::parseConditional() {
   return withOperand(std::move(expr), parseConditional());
 }
 
+ParseResult Parser::rejectUnknownOperator() const {
+  if (at(">>:2") || at("~"))
+    return emitError(peek().loc)
+           << "infix '" << peek().text << "' has no meaning";
+  if (at("*") && peek(1).text == "*")
+    return emitError(peek().loc, "the only power is '**2', without spaces");
+  if (at("*") && peek(1).text == "/")
+    return emitError(
+        peek().loc,
+        "the only scaled products are '*/16' and '*/17', without spaces");
+  return success();
+}
+
 ExprPtr Parser::parseBinary(unsigned minPrecedence) {
   ExprPtr lhs = parsePrefix();
   while (lhs) {
-    if (at(">>:2") || at("~")) {
-      emitError(peek().loc) << "infix '" << peek().text << "' has no meaning";
+    if (rejectUnknownOperator())
       return nullptr;
-    }
     const Spelling *infix = findOperator(infixOperators, peek().text);
     if (!infix || infix->precedence < minPrecedence)
       break;

@@ -88,6 +88,7 @@ private:
   ast::ExprPtr parseExpr();
   ast::ExprPtr parseInitialiser();
   ast::ExprPtr parseConditional();
+  ParseResult rejectUnknownOperator() const;
   ast::ExprPtr parseBinary(unsigned minPrecedence);
   ast::ExprPtr parsePrefix();
   ast::ExprPtr parsePostfix();
