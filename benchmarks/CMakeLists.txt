@@ -1,0 +1,1 @@
+espalier_add_executable(bench-emulator bench-emulator.cpp)

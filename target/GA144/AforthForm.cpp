@@ -55,7 +55,6 @@ private:
   void assembleAlign(const Token &token, Opcode);
   void assembleData(const Token &token, Opcode);
   void assembleQuote(const Token &token, Opcode);
-  void assembleBoot(const Token &token, Opcode);
   void assembleWire(const Token &token, Opcode);
   void setOption(const Token &token, Opcode opcode);
 
@@ -101,7 +100,6 @@ AforthAssembler::Keyword AforthAssembler::lookupKeyword(StringRef name) {
       .Case("..", {&Self::assembleAlign})
       .Case(",", {&Self::assembleData})
       .Case("{", {&Self::assembleQuote})
-      .Case("boot", {&Self::assembleBoot})
       .Case("wire", {&Self::assembleWire})
       .Cases({"enable_0_opt", "disable_0_opt"}, {&Self::setOption})
       .Cases({"enable_plus_opt", "disable_plus_opt"},
@@ -166,7 +164,7 @@ void AforthAssembler::assembleBareOpcode(const Token &token, Opcode opcode) {
 }
 
 void AforthAssembler::assembleLiteral(const Token &token, Word value) {
-  if (value != 0 || !shortensZero)
+  if (value != 0 || !shortensZero || inBootCode)
     return emit(Item::literal(Operand::constant(value), token.origin));
   for (Opcode opcode : {Opcode::Dup, Opcode::Dup, Opcode::Xor})
     assembleOpcode(token, opcode);
@@ -271,24 +269,6 @@ void AforthAssembler::assembleLoopEnd(const Token &token, Opcode opcode) {
 //===----------------------------------------------------------------------===//
 // Settings
 //===----------------------------------------------------------------------===//
-
-/// An image has no place for code that runs while loading, but it does have one
-/// for the usual effect of that code.
-void AforthAssembler::assembleBoot(const Token &token, Opcode) {
-  if (!node.items.empty())
-    return fail(token, "'boot' must come first in its node");
-  while (peek() && peek()->text != ":" && peek()->text != "org") {
-    const Token &first = take(token);
-    if (assembleDirective(first))
-      continue;
-    std::optional<Word> value = getConstant(first);
-    StringRef store = value ? StringRef(take(first).text) : "";
-    if (store != "a!" && store != "b!")
-      return fail(first, "boot code can only set A and B, as in 'east a!'; "
-                         "put other code at the start of 'main'");
-    (store == "a!" ? node.a : node.b) = Operand::constant(*value);
-  }
-}
 
 void AforthAssembler::assembleWire(const Token &token, Opcode) {
   for (std::optional<Operand> *address : {&node.a, &node.b}) {

@@ -40,7 +40,11 @@ private:
     Kind kind;
     uint8_t node;
 
-    friend auto operator<=>(const Event &, const Event &) = default;
+    /// The three fields in one number, which compares without branches.
+    uint64_t getKey() const { return time << 10 | unsigned(kind) << 8 | node; }
+    bool operator>(const Event &other) const {
+      return getKey() > other.getKey();
+    }
   };
   using NodeList = llvm::SmallVector<Node *, allPorts.size()>;
 

@@ -74,6 +74,9 @@ static std::string describePartner(const Node &node, Port port) {
 Remark Chip::describeWait(const Node &node) const {
   if (node.reachedWarm && node.access == Access::Fetch)
     return {getOrigin(node), describe(node) + " has finished"};
+  if (node.instructions == 0 && node.access == Access::Fetch &&
+      node.ports == node.id.getOnChipPorts())
+    return {noOrigin, describe(node) + " is idle"};
   static constexpr std::array verbs = {"for an instruction from",
                                        "to read from", "to write to"};
   llvm::SmallVector<std::string> partners;

@@ -50,7 +50,8 @@ Chip::Chip(const Image &image, const RunOptions &options)
     node.a = loaded.a.value_or(node.a);
     node.b = loaded.b.value_or(node.b);
     node.io = loaded.io.value_or(node.io);
-    llvm::copy(loaded.ram, node.ram.begin());
+    for (auto [address, word] : llvm::enumerate(loaded.ram))
+      node.store(address, word);
   }
   if (image.host.input)
     getNode(image.host.input->node).hostInput = toSet(image.host.input->port);

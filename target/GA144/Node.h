@@ -11,6 +11,8 @@
 #include "espalier/Target/GA144/Errors.h"
 #include "espalier/Target/GA144/Semantics.h"
 
+#include <bitset>
+
 namespace espalier::ga144 {
 
 /// Whether a nine-bit address lies in RAM or its mirror.
@@ -34,8 +36,10 @@ struct Node : Registers<Word>, WordArithmetic {
     return isRam(address) ? ram[address % ramWords] : latch;
   }
   void store(Word address, Word value) {
-    if (isRam(address))
-      ram[address % ramWords] = value;
+    if (!isRam(address))
+      return;
+    ram[address % ramWords] = value;
+    isDefined[address % ramWords] = true;
   }
   bool isExtended() const { return p & extendedBit; }
 
@@ -72,6 +76,8 @@ struct Node : Registers<Word>, WordArithmetic {
   /// The ports that the host writes to, and reads from.
   PortSet hostInput = 0, hostOutput = 0;
   std::array<Word, ramWords> ram = {};
+  /// The words that were loaded or stored.
+  std::bitset<ramWords> isDefined;
 
   /// The value last written to io.
   Word io = ioResetValue;

@@ -86,7 +86,8 @@ void NodeAssembler::declareLabels() {
       continue;
     const Token &token = tokens[i + 1];
     const std::string &name = token.text;
-    if (lookupOpcode(name) || getConstant(token) || isKeyword(name))
+    if (lookupOpcode(name) || getConstant(token) || isKeyword(name) ||
+        name == "boot" || name == "org")
       fail(token, "'" + name + "' has a meaning already and cannot be a label");
     if (!labels.try_emplace(name, node.addLabel(name)).second)
       fail(token, "'" + name + "' is defined twice in node " + node.id.str());
@@ -102,9 +103,48 @@ void NodeAssembler::assembleOrg(const Token &token) {
   emit(Item::org(address, token.origin));
 }
 
+/// An image has no place for code that runs while loading, but it has one for
+/// the usual effect of that code.
+void NodeAssembler::endBootCode() {
+  if (!std::exchange(inBootCode, false))
+    return;
+  std::vector<Item> items = std::exchange(node.items, {});
+  // `@p` takes the words after its own in turn.
+  auto data = llvm::make_filter_range(
+      items, [](const Item &item) { return item.kind == Item::Kind::Data; });
+  auto nextData = data.begin();
+  auto refuse = [&](const Item &item) {
+    fail({"", item.origin}, "boot code can only set A and B, as in 'east a!'; "
+                            "put other code at the start of 'main'");
+  };
+  std::vector<Item> stack;
+  for (const Item &item : items) {
+    if (item.kind == Item::Kind::Literal) {
+      stack.push_back(item);
+    } else if (item.is(Opcode::FetchP) && nextData != data.end()) {
+      stack.push_back(*nextData++);
+    } else if ((item.is(Opcode::SetA) || item.is(Opcode::SetB)) &&
+               !stack.empty()) {
+      (item.is(Opcode::SetA) ? node.a : node.b) = stack.back().operand;
+      stack.pop_back();
+    } else if (item.opcode != Opcode::Nop || item.kind == Item::Kind::Label) {
+      return refuse(item);
+    }
+  }
+  if (!stack.empty() || nextData != data.end())
+    return refuse(stack.empty() ? *nextData : stack.back());
+  emit(Item::org(0));
+}
+
 bool NodeAssembler::assembleDirective(const Token &token) {
   const std::string &text = token.text;
-  if (text == ":") {
+  if (text == ":" || text == "org")
+    endBootCode();
+  if (text == "boot") {
+    if (!node.items.empty())
+      fail(token, "'boot' must come first in its node");
+    inBootCode = true;
+  } else if (text == ":") {
     const Token &name = take(token);
     if (!error)
       defineLabel(labels.at(name.text), name);
@@ -133,6 +173,7 @@ llvm::Expected<NodeProgram> NodeAssembler::assemble() {
   declareLabels();
   while (peek())
     assembleStatement(tokens.consume_front());
+  endBootCode();
   if (!error)
     finish();
   if (error)

@@ -63,10 +63,13 @@ protected:
   NodeProgram node;
   /// Whether `+cy` is in force.
   bool extended = false;
+  /// Whether this is between `boot` and the first label.
+  bool inBootCode = false;
 
 private:
   void declareLabels();
   void assembleOrg(const Token &token);
+  void endBootCode();
 
   llvm::ArrayRef<Token> tokens;
   const AddressBook &addresses;
