@@ -106,6 +106,15 @@ static void printWords(AsmPrinter &printer, Operation *op, ArrayAttr words) {
   printer << ']';
 }
 
+// The generated parser would insist on `#f18a.host_port` in an optional clause.
+static ParseResult parseHostPort(AsmParser &parser, HostPortAttr &port) {
+  return parser.parseCustomAttributeWithFallback(port);
+}
+
+static void printHostPort(AsmPrinter &printer, Operation *, HostPortAttr port) {
+  printer.printStrippedAttrOrType(port);
+}
+
 Attribute WordAttr::parse(AsmParser &parser, Type) {
   WordAttr word;
   if (parser.parseLess() || parseWord(parser, word) || parser.parseGreater())

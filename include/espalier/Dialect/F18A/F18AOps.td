@@ -43,7 +43,8 @@ def F18A_ChipOp : F18A_ContainerOp<"chip"> {
                        OptionalAttr<F18A_HostPortAttr>:$output,
                        OptionalAttr<F18A_NodeNumber>:$done);
   let assemblyFormat = [{
-    oilist(`input` $input | `output` $output | `done` $done)
+    oilist(`input` custom<HostPort>($input) |
+           `output` custom<HostPort>($output) | `done` $done)
     attr-dict-with-keyword $bodyRegion
   }];
   let extraClassDeclaration = [{

@@ -59,7 +59,8 @@ struct Item {
   /// The packer normally puts a nop before an add that needs one, chooses
   /// between `next` and `unext` for a loop that ends in either, jumps to a
   /// label that changes the arithmetic mode, and pads the word before data.
-  /// This turns all that off.
+  /// This turns all that off. It marks hand-written code, on whose layout other
+  /// nodes may depend, so passes leave a node that has it alone.
   bool verbatim = false;
   Operand operand = {};
   Origin origin = noOrigin;
