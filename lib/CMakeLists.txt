@@ -1,3 +1,4 @@
+add_subdirectory(Driver)
 add_subdirectory(Export)
 add_subdirectory(Import)
 add_subdirectory(Pipelines)

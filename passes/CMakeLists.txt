@@ -1,3 +1,4 @@
 add_subdirectory(Entry)
 add_subdirectory(PartialEvaluation)
 add_subdirectory(Superoptimize)
+add_subdirectory(Native)

@@ -1,2 +1,3 @@
+add_subdirectory(espalier)
 add_subdirectory(espalier-opt)
 add_subdirectory(espalier-translate)

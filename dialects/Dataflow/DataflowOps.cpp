@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -47,10 +48,24 @@ bool espalier::dataflow::isEndlessLoop(Operation *loop) {
 }
 
 bool espalier::dataflow::neverReturns(Operation *function) {
-  Region &body = function->getRegion(0);
-  return !body.empty() && llvm::any_of(body.front(), [](Operation &op) {
-    return isEndlessLoop(&op) || (isa<GrainOp>(op) && neverReturns(&op));
-  });
+  // The grains and functions that every run enters.
+  SetVector<Operation *> entered;
+  entered.insert(function);
+  SymbolTableCollection symbols;
+  for (size_t next = 0; next < entered.size(); ++next) {
+    Region &body = entered[next]->getRegion(0);
+    if (body.empty())
+      continue;
+    for (Operation &op : body.front()) {
+      if (isEndlessLoop(&op))
+        return true;
+      if (isa<GrainOp>(op))
+        entered.insert(&op);
+      if (auto call = dyn_cast<func::CallOp>(op))
+        entered.insert(call.resolveCallableInTable(&symbols));
+    }
+  }
+  return false;
 }
 
 //===----------------------------------------------------------------------===//

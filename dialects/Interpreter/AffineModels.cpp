@@ -84,24 +84,24 @@ static Slots emitMap(Translator &translator, AffineMap map,
 /// Gives `result` the largest or smallest result of `map`, and returns it.
 static Slot emitExtreme(Translator &translator, AffineMap map,
                         ValueRange operands, bool isLargest, Slot result) {
-  translator.emit([=, slots = emitMap(translator, map, operands)](
-                      Process &process) {
-    const Scalar *best = &process[slots.front()];
-    for (Slot slot : slots) {
-      const Scalar &value = process[slot];
-      if (value.poison ||
-          (!best->poison && value.bits.sgt(best->bits) == isLargest))
-        best = &value;
-    }
-    process[result].set(best->bits, best->poison);
-  });
+  translator.emit(
+      [=, slots = emitMap(translator, map, operands)](Process &process) {
+        const Scalar *best = &process[slots.front()];
+        for (Slot slot : slots) {
+          const Scalar &value = process[slot];
+          if (value.poison ||
+              (!best->poison && value.bits.sgt(best->bits) == isLargest))
+            best = &value;
+        }
+        process[result].set(best->bits, best->poison);
+      });
   return result;
 }
 
 static void translateFor(AffineForOp op, Translator &translator) {
-  Slot counter = emitExtreme(translator, op.getLowerBoundMap(),
-                             op.getLowerBoundOperands(), /*isLargest=*/true,
-                             translator.getSlot(op.getInductionVar()));
+  Slot counter =
+      emitExtreme(translator, op.getLowerBoundMap(), op.getLowerBoundOperands(),
+                  /*isLargest=*/true, translator.getSlot(op.getInductionVar()));
   Slot limit =
       emitExtreme(translator, op.getUpperBoundMap(), op.getUpperBoundOperands(),
                   /*isLargest=*/false, translator.addSlot());

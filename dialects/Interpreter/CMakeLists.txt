@@ -3,6 +3,7 @@ espalier_add_sources(
   ControlModels.cpp
   DataflowModels.cpp
   Datum.cpp
+  F18AModels.cpp
   FloatModels.cpp
   FuncModels.cpp
   IntegerModels.cpp

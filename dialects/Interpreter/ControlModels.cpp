@@ -43,7 +43,9 @@ void interpreter::emitIf(Translator &translator, Slot condition,
   translator.bind(exit);
 }
 
-void interpreter::emitWhile(Translator &translator, Operation *op, ValueRange forwarded, function_ref<Slot()> emitTest) {
+void interpreter::emitWhile(Translator &translator, Operation *op,
+                            ValueRange forwarded,
+                            function_ref<Slot()> emitTest) {
   Region &before = op->getRegion(0);
   Region &after = op->getRegion(1);
   Label test = translator.addLabel();
@@ -125,7 +127,8 @@ static void defineSCF(MLIRContext *context, scf::SCFDialect *) {
   });
   define<scf::WhileOp>(context, [](auto op, Translator &translator) {
     scf::ConditionOp condition = op.getConditionOp();
-    emitWhile(translator, op, condition.getArgs(), [&] { return translator.getSlot(condition.getCondition()); });
+    emitWhile(translator, op, condition.getArgs(),
+              [&] { return translator.getSlot(condition.getCondition()); });
   });
   define<scf::ExecuteRegionOp>(context, [](auto op, Translator &translator) {
     translator.emitRegion(op.getRegion(), op.getResults());

@@ -14,13 +14,17 @@ using namespace espalier::interpreter;
 
 static void defineDataflow(MLIRContext *context, DataflowDialect *) {
   define<ReadOp>(context, [](ReadOp op, Translator &translator) {
-    translator.emit([type = op.getType(), slot = translator.getSlot(op)](
-                        Process &process) { process.read(type, process[slot]); });
+    translator.emit(
+        [type = op.getType(), slot = translator.getSlot(op)](Process &process) {
+          process.read(type, process[slot]);
+        });
   });
   define<WriteOp>(context, [](WriteOp op, Translator &translator) {
-    translator.emit([type = op.getValue().getType(),
-                     slot = translator.getSlot(op.getValue())](
-                        Process &process) { process.write(type, process[slot]); });
+    translator.emit(
+        [type = op.getValue().getType(),
+         slot = translator.getSlot(op.getValue())](Process &process) {
+          process.write(type, process[slot]);
+        });
   });
   define<MulShiftOp>(context, [](MulShiftOp op, Translator &translator) {
     emitScalar<2>(op, translator,

@@ -88,8 +88,7 @@ static void emitLibm(Operation *op, Translator &translator, Wide *wide,
     float value = narrow(APFloat(*format, bits).convertToFloat()...);
     return toBits(convert(APFloat(value), *format));
   };
-  emitScalar<Arity>(op, translator, compute, nullptr,
-                                   resultNumber);
+  emitScalar<Arity>(op, translator, compute, nullptr, resultNumber);
 }
 
 template <typename Op, double (*Wide)(double), float (*Narrow)(float)>
@@ -118,12 +117,14 @@ static void translateFromInteger(Op op, Translator &translator) {
 
 template <typename Op, bool IsSigned>
 static void translateToInteger(Op op, Translator &translator) {
-  auto compute = [format = getFormat(op.getIn()), width = getWidth(op.getType())](
-                     Bits a) -> std::optional<APInt> {
+  auto compute = [format = getFormat(op.getIn()),
+                  width =
+                      getWidth(op.getType())](Bits a) -> std::optional<APInt> {
     APSInt result(width, /*isUnsigned=*/!IsSigned);
     bool isExact = false;
-    if (APFloat(*format, a).convertToInteger(result, RoundingMode::TowardZero,
-                                             &isExact) == APFloat::opInvalidOp)
+    if (APFloat(*format, a)
+            .convertToInteger(result, RoundingMode::TowardZero, &isExact) ==
+        APFloat::opInvalidOp)
       return std::nullopt;
     return result;
   };
@@ -197,7 +198,8 @@ static void defineArith(MLIRContext *context, arith::ArithDialect *) {
   defineCasts(context);
 }
 
-template <typename Real> static Real reciprocalRoot(Real value) {
+template <typename Real>
+static Real reciprocalRoot(Real value) {
   return 1 / std::sqrt(value);
 }
 

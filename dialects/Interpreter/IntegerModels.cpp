@@ -205,10 +205,14 @@ static void defineArith(MLIRContext *context, arith::ArithDialect *) {
   defineBinary<AndIOp>(context, [](Bits a, Bits b) { return a & b; });
   defineBinary<OrIOp>(context, [](Bits a, Bits b) { return a | b; });
   defineBinary<XOrIOp>(context, [](Bits a, Bits b) { return a ^ b; });
-  defineBinary<MinSIOp>(context, [](Bits a, Bits b) { return a.slt(b) ? a : b; });
-  defineBinary<MaxSIOp>(context, [](Bits a, Bits b) { return a.sgt(b) ? a : b; });
-  defineBinary<MinUIOp>(context, [](Bits a, Bits b) { return a.ult(b) ? a : b; });
-  defineBinary<MaxUIOp>(context, [](Bits a, Bits b) { return a.ugt(b) ? a : b; });
+  defineBinary<MinSIOp>(context,
+                        [](Bits a, Bits b) { return a.slt(b) ? a : b; });
+  defineBinary<MaxSIOp>(context,
+                        [](Bits a, Bits b) { return a.sgt(b) ? a : b; });
+  defineBinary<MinUIOp>(context,
+                        [](Bits a, Bits b) { return a.ult(b) ? a : b; });
+  defineBinary<MaxUIOp>(context,
+                        [](Bits a, Bits b) { return a.ugt(b) ? a : b; });
   defineShift<ShLIOp>(context, [](Bits a, unsigned n) { return a.shl(n); });
   defineShift<ShRSIOp>(context, [](Bits a, unsigned n) { return a.ashr(n); });
   defineShift<ShRUIOp>(context, [](Bits a, unsigned n) { return a.lshr(n); });

@@ -15,6 +15,7 @@ void interpreter::registerModels(DialectRegistry &registry) {
   registerAffineModels(registry);
   registerControlModels(registry);
   registerDataflowModels(registry);
+  registerF18AModels(registry);
   registerFloatModels(registry);
   registerFuncModels(registry);
   registerIntegerModels(registry);
@@ -46,6 +47,14 @@ FailureOr<std::string> interpreter::interpret(ModuleOp module, StringRef input,
   if (failed(interpret(module, inputStream, outputStream, limits)))
     return failure();
   return printed;
+}
+
+bool interpreter::canInterpret(ModuleOp module) {
+  ScopedDiagnosticHandler silence(module.getContext(), [](Diagnostic &) {});
+  host::InputStream input;
+  host::OutputStream output(llvm::nulls());
+  Machine machine(input, output, {});
+  return Translator(machine).translateProgram(module) != nullptr;
 }
 
 Location interpreter::getLocation(const host::Message &message,

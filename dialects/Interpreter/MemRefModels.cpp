@@ -99,7 +99,7 @@ void interpreter::emitStaticArray(Translator &translator, Operation *owner,
 }
 
 static Slots emitIndices(Translator &translator,
-                               ArrayRef<OpFoldResult> indices) {
+                         ArrayRef<OpFoldResult> indices) {
   return llvm::map_to_vector<4>(indices, [&](OpFoldResult index) {
     if (auto value = dyn_cast<Value>(index))
       return translator.getSlot(value);
@@ -156,7 +156,8 @@ static void emitView(Translator &translator, Operation *op,
   auto make = [reshape, slot = translator.getSlot(op->getOperand(0))](
                   Process &process, ArrayRef<int64_t> numbers) {
     const Array &source = *process[slot].array;
-    auto view = std::make_shared<Array>(Array{source.buffer, source.offset, {}, {}});
+    auto view =
+        std::make_shared<Array>(Array{source.buffer, source.offset, {}, {}});
     if (!reshape(source, numbers, *view) ||
         !staysWithin(view->offset, view->sizes, view->strides,
                      int64_t(source.buffer->elements.size())))
@@ -175,9 +176,9 @@ getLayoutIndices(OffsetSizeAndStrideOpInterface op) {
 }
 
 static void translateSubView(memref::SubViewOp op, Translator &translator) {
-  auto reshape = [dropped = op.getDroppedDims()](
-                     const Array &source, ArrayRef<int64_t> numbers,
-                     Array &view) {
+  auto reshape = [dropped = op.getDroppedDims()](const Array &source,
+                                                 ArrayRef<int64_t> numbers,
+                                                 Array &view) {
     size_t rank = source.sizes.size();
     for (size_t dimension = 0; dimension < rank; ++dimension) {
       int64_t offset = numbers[dimension];
@@ -262,32 +263,33 @@ static void emitCast(Operation *op, Translator &translator) {
   emitView(translator, op, {},
            [type](const Array &source, ArrayRef<int64_t>, Array &view) {
              view = source;
-             return succeeded(verifyCompatibleShape(type.getShape(), view.sizes));
+             return succeeded(
+                 verifyCompatibleShape(type.getShape(), view.sizes));
            });
 }
 
 static void translateCopy(memref::CopyOp op, Translator &translator) {
-  translator.emit([slots = translator.getSlots(op->getOperands())](
-                      Process &process) {
-    const Array &source = *process[slots[0]].array;
-    const Array &target = *process[slots[1]].array;
-    if (!requireLive(process, source) || !requireLive(process, target))
-      return;
-    if (source.sizes != target.sizes) {
-      process.fail() << "the arrays of a copy differ in shape";
-      return;
-    }
-    SmallVector<const Scalar *> elements;
-    source.forEach([&](Scalar &element) {
-      elements.push_back(&element);
-      return true;
-    });
-    const Scalar **next = elements.begin();
-    target.forEach([&](Scalar &element) {
-      element = **next++;
-      return true;
-    });
-  });
+  translator.emit(
+      [slots = translator.getSlots(op->getOperands())](Process &process) {
+        const Array &source = *process[slots[0]].array;
+        const Array &target = *process[slots[1]].array;
+        if (!requireLive(process, source) || !requireLive(process, target))
+          return;
+        if (source.sizes != target.sizes) {
+          process.fail() << "the arrays of a copy differ in shape";
+          return;
+        }
+        SmallVector<const Scalar *> elements;
+        source.forEach([&](Scalar &element) {
+          elements.push_back(&element);
+          return true;
+        });
+        const Scalar **next = elements.begin();
+        target.forEach([&](Scalar &element) {
+          element = **next++;
+          return true;
+        });
+      });
 }
 
 static void translateDim(memref::DimOp op, Translator &translator) {
@@ -302,10 +304,11 @@ static void translateDim(memref::DimOp op, Translator &translator) {
 }
 
 static void translateDealloc(memref::DeallocOp op, Translator &translator) {
-  translator.emit([slot = translator.getSlot(op.getMemref())](Process &process) {
-    if (requireLive(process, *process[slot].array))
-      process[slot].array->buffer->freed = true;
-  });
+  translator.emit(
+      [slot = translator.getSlot(op.getMemref())](Process &process) {
+        if (requireLive(process, *process[slot].array))
+          process[slot].array->buffer->freed = true;
+      });
 }
 
 static void translateGetGlobal(memref::GetGlobalOp op, Translator &translator) {

@@ -62,7 +62,8 @@ static void explainWait(InFlightDiagnostic &diag, NetworkOp network,
   Operation *op = process.getCurrentOp();
   auto send = dyn_cast<SendOp>(op);
   auto channel = SymbolTable::lookupNearestSymbolFrom<ChannelOp>(
-      network, send ? send.getChannelAttr() : cast<ReceiveOp>(op).getChannelAttr());
+      network,
+      send ? send.getChannelAttr() : cast<ReceiveOp>(op).getChannelAttr());
   diag.attachNote(op->getLoc())
       << "@" << core.getName() << " waits for @"
       << (send ? channel.getTo() : channel.getFrom())
@@ -120,7 +121,8 @@ static void translateNetwork(NetworkOp op, Translator &translator) {
 static void defineNetwork(MLIRContext *context, SpatialDialect *) {
   define<NetworkOp, translateNetwork>(context);
   define<SendOp>(context, [](SendOp op, Translator &translator) {
-    emitTransfer(translator, op.getChannelAttr(), op.getValue(), /*sends=*/true);
+    emitTransfer(translator, op.getChannelAttr(), op.getValue(),
+                 /*sends=*/true);
   });
   define<ReceiveOp>(context, [](ReceiveOp op, Translator &translator) {
     emitTransfer(translator, op.getChannelAttr(), op, /*sends=*/false);

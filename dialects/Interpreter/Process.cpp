@@ -62,8 +62,8 @@ void Process::call(const Routine &callee, ArrayRef<Slot> arguments,
 }
 
 void Process::leave(ArrayRef<Slot> results) {
-  auto values = llvm::map_to_vector<4>(
-      results, [&](Slot slot) { return (*this)[slot]; });
+  auto values =
+      llvm::map_to_vector<4>(results, [&](Slot slot) { return (*this)[slot]; });
   if (callers.empty()) {
     stack.assign(values.begin(), values.end());
     frame = stack.data();

@@ -1,1 +1,1 @@
-espalier_add_sources(Registration.cpp)
+espalier_add_sources(NativePipeline.cpp Registration.cpp)

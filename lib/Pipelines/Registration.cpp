@@ -10,7 +10,9 @@
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -32,4 +34,6 @@ void espalier::registerPasses() {
   registerEntryPasses();
   registerPartialEvaluationPasses();
   registerSuperoptimizePasses();
+  registerNativePasses();
+  registerNativePipeline();
 }

@@ -2,4 +2,5 @@ espalier_add_sources(
   InputStream.cpp
   Numbers.cpp
   OutputStream.cpp
+  Runtime.cpp
 )

@@ -46,6 +46,8 @@ struct PipelineOptions {
   unsigned maxCores = 0;
   uint64_t seed = 1;
   bool keepComputation = false;
+  /// Lets floating point be reassociated and fused.
+  bool fastMath = false;
 };
 
 /// Adds the passes that take a module from stage `from` to stage `to`.

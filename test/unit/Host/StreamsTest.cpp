@@ -41,10 +41,9 @@ static std::string echoFloats(StringRef text) { return echo(text, 0); }
   EXPECT_EQ((actual).substr(0, StringRef(prefix).size()), prefix)
 
 TEST(HostStreams, AcceptsEveryLayout) {
-  for (StringRef text :
-       {"1 2 3", "1\n2\n3\n", "1\r\n2\r\n\r\n3", "1\r2\r3", "1,2,3",
-        "1, 2 ,3,\n", "\xEF\xBB\xBF 1\t2\t3", "# größe, 1,5\n1 2 # x\n3#",
-        "1,2\n,,\n3,,\n"})
+  for (StringRef text : {"1 2 3", "1\n2\n3\n", "1\r\n2\r\n\r\n3", "1\r2\r3",
+                         "1,2,3", "1, 2 ,3,\n", "\xEF\xBB\xBF 1\t2\t3",
+                         "# größe, 1,5\n1 2 # x\n3#", "1,2\n,,\n3,,\n"})
     EXPECT_EQ(echo(text), "1 2 3 ") << text.str();
 }
 

@@ -29,8 +29,8 @@ static std::string run(DialectRegistry &registry, StringRef source,
   registerDialects(registry);
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   std::string error;
-  ScopedDiagnosticHandler handler(&context,
-                                  [&](Diagnostic &diag) { error = diag.str(); });
+  ScopedDiagnosticHandler handler(
+      &context, [&](Diagnostic &diag) { error = diag.str(); });
   auto module = parseSourceString<ModuleOp>(source, &context);
   if (!module)
     return error;

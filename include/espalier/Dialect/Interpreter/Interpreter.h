@@ -37,6 +37,9 @@ mlir::FailureOr<std::string> interpret(mlir::ModuleOp module,
                                        llvm::StringRef input,
                                        const Limits &limits = {});
 
+/// Whether `module` is a program, and all that it may run has semantics.
+bool canInterpret(mlir::ModuleOp module);
+
 /// Reports why `input` failed. `reader`, if known, is the op that read it.
 void reportInputFailure(const host::InputStream &input, mlir::Location reader);
 

@@ -65,7 +65,8 @@ public:
 
   /// State that lasts for the whole run and is shared by all users of `owner`,
   /// who must agree on its type.
-  template <typename State> State &getState(mlir::Operation *owner) {
+  template <typename State>
+  State &getState(mlir::Operation *owner) {
     std::shared_ptr<void> &state = states[owner];
     if (!state)
       state = std::make_shared<State>();

@@ -1,0 +1,79 @@
+//===- F18AModels.cpp - The f18a dialect ----------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+//
+// The meaning of F18A code is what the emulator makes of its encoded image.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Machine.h"
+#include "Models.h"
+#include "espalier/Dialect/F18A/F18AProgram.h"
+#include "espalier/Dialect/Interpreter/Chip.h"
+#include "espalier/Target/GA144/Errors.h"
+#include "espalier/Target/GA144/Packer.h"
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::interpreter;
+
+static FailureOr<Chip> packChip(f18a::ChipOp op) {
+  SmallVector<Location> origins;
+  llvm::Expected<ga144::PackedProgram> packed =
+      ga144::pack(f18a::toProgram(op, origins));
+  if (!packed)
+    return f18a::emitError(packed.takeError(), origins, op->getLoc());
+  return Chip{std::move(packed->image), std::move(packed->sourceMap),
+              std::move(origins), op->getLoc()};
+}
+
+FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
+                                                 ga144::RunOptions options,
+                                                 host::InputStream &input,
+                                                 host::OutputStream &output) {
+  options.sourceMap = &chip.sourceMap;
+  options.read = [&]() -> std::optional<ga144::Word> {
+    std::optional<APInt> number = input.readInteger(chip.inputWidth);
+    if (!number)
+      return std::nullopt;
+    return (chip.inputWidth == 1 ? *number : number->sext(ga144::wordBits))
+        .getZExtValue();
+  };
+  options.write = [&](ga144::Word word) {
+    output.writeInteger(APInt(ga144::wordBits, word));
+  };
+  llvm::Expected<ga144::RunResult> result = ga144::emulate(chip.image, options);
+
+  // To the emulator a bad number is the end of the input. It is the input's
+  // fault too if a program that should return was cut short.
+  bool blamesInput = input.isExhausted() ? !result && chip.image.host.done
+                                         : input.getFailure().has_value();
+  if (blamesInput) {
+    consumeError(result.takeError());
+    reportInputFailure(input, UnknownLoc::get(chip.loc.getContext()));
+    return failure();
+  }
+  if (!result)
+    return f18a::emitError(result.takeError(), chip.origins, chip.loc);
+  return std::move(*result);
+}
+
+static void translateChip(f18a::ChipOp op, Translator &translator) {
+  translator.emit([op](Process &process) {
+    Machine &machine = process.getMachine();
+    ga144::RunOptions options;
+    options.maxSteps = machine.limits.maxSteps;
+    FailureOr<Chip> chip = packChip(op);
+    if (failed(chip) ||
+        failed(runChip(*chip, options, machine.input, machine.output)))
+      process.abandon();
+  });
+}
+
+void interpreter::registerF18AModels(DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *context, f18a::F18ADialect *) {
+    define<f18a::ChipOp, translateChip>(context);
+  });
+}

@@ -1,0 +1,50 @@
+//===- Passes.td - Passes for the host processor --------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_NATIVE_PASSES_TD
+#define ESPALIER_PASSES_NATIVE_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def DropPlacement : Pass<"espalier-drop-placement", "::mlir::ModuleOp"> {
+  let summary = "Removes what says where a program's parts belong";
+  let description = [{
+    Removes `spatial.at`, `spatial.on`, `spatial.place`, the fabric and all
+    memory spaces, and dissolves grains. The program computes the same.
+
+    Fails on code that is already partitioned.
+  }];
+}
+
+def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
+  let summary = "Connects a program to the host runtime, and makes it safe";
+  let description = [{
+    Requires a `@main` of type `() -> ()`, no placement and no `affine` ops.
+    Afterwards upstream's conversions can take the module to the LLVM dialect.
+
+    Streams become calls of the runtime, and `math` functions calls of libm.
+
+    Division by zero, a bad index, a bad size or step, a failed assertion and
+    runaway recursion become located errors. The most negative number divided by
+    -1 wraps. Memory starts as zeros, and large or repeated stack allocations
+    move to the heap. Where the source has poison, the result has some ordinary
+    value.
+
+    Fails on ops and types that native code cannot have.
+  }];
+  let options = [
+    Option<"fastMath", "fast-math", "bool", "false",
+           "Let floating point be reassociated and fused; otherwise the "
+           "source's own fastmath flags are dropped too">
+  ];
+  let dependentDialects = [
+    "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+  ];
+}
+
+#endif // ESPALIER_PASSES_NATIVE_PASSES_TD

@@ -1,0 +1,117 @@
+//===- Check.cpp - Compares a target with the reference semantics ---------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Check.h"
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassInstrumentation.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::driver;
+
+namespace {
+/// Runs modules on the same input from its start.
+struct Reference {
+  LogicalResult run(ModuleOp module, std::string &printed) const {
+    input.rewind();
+    llvm::raw_string_ostream os(printed);
+    host::OutputStream output(os);
+    return interpreter::interpret(module, input, output, limits);
+  }
+
+  host::InputStream &input;
+  const interpreter::Limits &limits;
+  /// What the source prints.
+  std::string expected;
+};
+
+/// Interprets a module after each pass, until its result changes.
+class Bisection final : public PassInstrumentation {
+public:
+  Bisection(ModuleOp module, const Reference &reference)
+      : module(module), reference(reference) {}
+
+  void runAfterPass(Pass *pass, Operation *op) override {
+    if (op != module || !culprit.empty() || !interpreter::canInterpret(module))
+      return;
+    std::string printed;
+    bool agrees = succeeded(reference.run(module, printed)) &&
+                  printed == reference.expected;
+    (agrees ? lastGood : culprit) =
+        pass->getArgument().empty() ? pass->getName() : pass->getArgument();
+  }
+
+  std::string getVerdict() const {
+    if (!culprit.empty())
+      return "the result first changes in the pass '" + culprit + "'";
+    if (lastGood.empty())
+      return "no pass changes the result";
+    return "the result is still right after '" + lastGood +
+           "', the last pass whose IR can be interpreted";
+  }
+
+private:
+  ModuleOp module;
+  const Reference &reference;
+  std::string lastGood;
+  std::string culprit;
+};
+} // namespace
+
+/// Compiles `source` again, in silence, and tells where its result changes.
+static std::string bisect(Target &target, ModuleOp source,
+                          const Reference &reference) {
+  ScopedDiagnosticHandler silence(source.getContext(), [](Diagnostic &) {});
+  OwningOpRef<ModuleOp> module = source.clone();
+  auto owner = std::make_unique<Bisection>(*module, reference);
+  const Bisection &bisection = *owner;
+  PassManager pm(source.getContext(), ModuleOp::getOperationName());
+  pm.addInstrumentation(std::move(owner));
+  if (failed(target.buildPipeline(pm, *module)) || failed(pm.run(*module)))
+    return "compiling the program a second time fails";
+  return bisection.getVerdict();
+}
+
+static std::string describeDifference(StringRef actual, StringRef expected) {
+  for (unsigned count = 1;; ++count) {
+    auto [got, moreGot] = actual.split('\n');
+    auto [wanted, moreWanted] = expected.split('\n');
+    if (got != wanted)
+      return llvm::formatv("output {0} is {1}, but the source gives {2}", count,
+                           got.empty() ? "missing" : got,
+                           wanted.empty() ? "no more" : wanted);
+    actual = moreGot;
+    expected = moreWanted;
+  }
+}
+
+LogicalResult driver::runChecked(Target &target, ModuleOp source,
+                                 host::InputStream &input, raw_ostream &os,
+                                 const interpreter::Limits &limits) {
+  Reference reference{input, limits, {}};
+  if (failed(reference.run(source, reference.expected)))
+    return failure();
+
+  input.rewind();
+  std::string actual;
+  llvm::raw_string_ostream capture(actual);
+  host::OutputStream output(capture);
+  bool ran = succeeded(target.run(input, output));
+  os << actual;
+  if (ran && actual == reference.expected)
+    return success();
+
+  std::string verdict = bisect(target, source, reference);
+  InFlightDiagnostic diag =
+      emitError(source.getLoc())
+      << "check failed: "
+      << (ran ? describeDifference(actual, reference.expected)
+              : "the source runs without error");
+  diag.attachNote() << verdict;
+  return diag;
+}

@@ -1,0 +1,23 @@
+//===- Check.h - Compares a target with the reference semantics -----------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_LIB_DRIVER_CHECK_H
+#define ESPALIER_LIB_DRIVER_CHECK_H
+
+#include "Target.h"
+
+namespace espalier::driver {
+
+/// Runs `source` in the interpreter and then its compiled form on `target`,
+/// whose output goes to `os`. If the two differ, fails with an error that names
+/// the first difference and the first pass that makes one.
+mlir::LogicalResult runChecked(Target &target, mlir::ModuleOp source,
+                               host::InputStream &input, llvm::raw_ostream &os,
+                               const interpreter::Limits &limits);
+
+} // namespace espalier::driver
+
+#endif // ESPALIER_LIB_DRIVER_CHECK_H

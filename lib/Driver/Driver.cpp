@@ -1,0 +1,168 @@
+//===- Driver.cpp - The espalier command ----------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Driver/Driver.h"
+
+#include "Check.h"
+#include "OutputFiles.h"
+#include "Source.h"
+#include "Target.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/thread.h"
+
+#include <chrono>
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::driver;
+
+namespace {
+enum ExitStatus : uint8_t { Done, DiagnosedError, WrongUsage };
+
+/// One `run` or `compile`.
+class Session {
+public:
+  Session(const Options &options, const DialectRegistry &registry)
+      : options(options), context(registry), diagnostics(sources, &context),
+        target(options.target->create(options, context)) {
+    context.printOpOnDiagnostic(false);
+  }
+
+  LogicalResult execute() {
+    return success(succeeded(open()) && succeeded(compile()) &&
+                   (options.command != Command::Run || succeeded(run())) &&
+                   succeeded(finish()));
+  }
+
+private:
+  LogicalResult open();
+  LogicalResult compile();
+  LogicalResult runPipeline();
+  LogicalResult run();
+  LogicalResult finish();
+  void emit(raw_ostream &os);
+  void printFigures(raw_ostream &os);
+
+  const Options &options;
+  llvm::SourceMgr sources;
+  MLIRContext context;
+  SourceMgrDiagnosticHandler diagnostics;
+  host::InputStream input = host::InputStream::fromStandardInput();
+  /// The program as imported, if it is to be checked.
+  OwningOpRef<ModuleOp> source;
+  OwningOpRef<ModuleOp> module;
+  std::unique_ptr<Target> target;
+  std::chrono::duration<double> compileTime{};
+};
+} // namespace
+
+/// Reads the files, so that a wrong name is reported before any long work.
+LogicalResult Session::open() {
+  for (StringRef written : {options.output, options.stats, options.state})
+    for (StringRef read : {options.file, options.input})
+      if (llvm::sys::fs::is_regular_file(read) &&
+          llvm::sys::fs::equivalent(written, read))
+        return reportError("writing '" + written +
+                           "' would overwrite a file that is being read");
+  if (failed(addFile(options.file, sources)))
+    return failure();
+  if (options.input.empty() || options.input == "-")
+    return success();
+  FailureOr<StringRef> text = addFile(options.input, sources);
+  if (succeeded(text))
+    input = host::InputStream(text->str(), options.input);
+  return text;
+}
+
+LogicalResult Session::runPipeline() {
+  module = importSource(options.kind, sources, context);
+  if (!module)
+    return failure();
+  if (options.check)
+    source = module->clone();
+  PassManager pm(&context, ModuleOp::getOperationName());
+  return success(succeeded(target->buildPipeline(pm, *module)) &&
+                 succeeded(pm.run(*module)) &&
+                 succeeded(target->load(*module)));
+}
+
+LogicalResult Session::compile() {
+  auto start = std::chrono::steady_clock::now();
+  LogicalResult result = options.kind == FileKind::Image
+                             ? target->loadImage(sources)
+                             : runPipeline();
+  compileTime = std::chrono::steady_clock::now() - start;
+  return result;
+}
+
+LogicalResult Session::run() {
+  host::OutputStream output(llvm::outs());
+  if (failed(options.check ? runChecked(*target, *source, input, llvm::outs(),
+                                        options.limits)
+                           : target->run(input, output)))
+    return failure();
+  if (std::optional<host::Message> leftover = input.findLeftover())
+    emitWarning(interpreter::getLocation(*leftover, &context), leftover->text);
+  return success();
+}
+
+void Session::emit(raw_ostream &os) {
+  if (target->emitEncoded(os))
+    return;
+  module->print(os, OpPrintingFlags().enableDebugInfo(options.printLocations));
+}
+
+void Session::printFigures(raw_ostream &os) {
+  llvm::json::Object figures = target->getFigures();
+  figures["compile_seconds"] = compileTime.count();
+  os << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(figures)));
+}
+
+LogicalResult Session::finish() {
+  OutputFiles files;
+  files.add(options.output, [&](raw_ostream &os) { emit(os); });
+  files.add(options.stats, [&](raw_ostream &os) { printFigures(os); });
+  files.add(options.state, [&](raw_ostream &os) { target->printState(os); });
+  if (failed(files.keep()))
+    return failure();
+  if (options.map)
+    target->printMap(llvm::errs());
+  return success();
+}
+
+static LogicalResult execute(const Options &options) {
+  if (options.command == Command::Help) {
+    printHelp(llvm::outs());
+  } else if (options.command == Command::Version) {
+    printVersion(llvm::outs());
+  } else {
+    DialectRegistry registry;
+    registerDialects(registry);
+    return Session(options, registry).execute();
+  }
+  return success();
+}
+
+int espalier::runDriver(ArrayRef<const char *> arguments) {
+  llvm::Expected<Options> options = parseOptions(arguments);
+  if (!options) {
+    (void)reportError(toString(options.takeError()));
+    llvm::errs() << "Try 'espalier --help'.\n";
+    return WrongUsage;
+  }
+
+  // MLIR and LLVM recurse along long expressions and chains of calls.
+  constexpr unsigned stackBytes = 1U << 29;
+  llvm::errs().tie(&llvm::outs());
+  LogicalResult result = failure();
+  llvm::thread(std::optional(stackBytes), [&] {
+    result = execute(*options);
+  }).join();
+  llvm::errs().tie(nullptr);
+  return succeeded(result) && succeeded(flushStandardOutput()) ? Done
+                                                               : DiagnosedError;
+}

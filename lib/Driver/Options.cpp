@@ -1,0 +1,282 @@
+//===- Options.cpp - The command line, parsed -----------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Options.h"
+
+#include "Target.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Config/llvm-config.h"
+#include "llvm/Option/ArgList.h"
+#include "llvm/Option/OptTable.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/WithColor.h"
+
+using namespace llvm;
+using namespace llvm::opt;
+using namespace espalier;
+using namespace espalier::driver;
+
+namespace {
+enum OptionID : uint8_t {
+  OPT_INVALID,
+#define OPTION(...) LLVM_MAKE_OPT_ID(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+#define OPTTABLE_STR_TABLE_CODE
+#include "Options.inc"
+#undef OPTTABLE_STR_TABLE_CODE
+
+#define OPTTABLE_PREFIXES_TABLE_CODE
+#include "Options.inc"
+#undef OPTTABLE_PREFIXES_TABLE_CODE
+
+constexpr OptTable::Info optionInfos[] = {
+#define OPTION(...) LLVM_CONSTRUCT_OPT_INFO(__VA_ARGS__),
+#include "Options.inc"
+#undef OPTION
+};
+
+struct Table : GenericOptTable {
+  Table() : GenericOptTable(OptionStrTable, OptionPrefixesTable, optionInfos) {
+    setDashDashParsing(true);
+  }
+};
+
+/// Fills in Options, and keeps the first complaint.
+class Reader {
+public:
+  explicit Reader(const InputArgList &args) : args(args) {}
+
+  Expected<Options> read();
+
+private:
+  void complain(const Twine &message) {
+    if (complaint.empty())
+      complaint = message.str();
+  }
+  void refuse(OptionID id, const Twine &reason);
+  std::string getText(OptionID id, StringRef fallback = {});
+  std::optional<uint64_t> getNumber(OptionID id, uint64_t least = 0,
+                                    uint64_t most = UINT64_MAX);
+  void readCommand();
+  void readFileKind();
+  void readTarget();
+  void readForm();
+  void readValues();
+  void refuseMisplaced();
+
+  const InputArgList &args;
+  Options options;
+  std::string complaint;
+};
+} // namespace
+
+static StringRef getName(const Arg &arg) {
+  return arg.getSpelling().rtrim('=');
+}
+
+/// "a, b or c".
+static std::string listChoices(ArrayRef<StringLiteral> choices) {
+  return join(choices.drop_back(), ", ") + " or " + choices.back().str();
+}
+
+void Reader::refuse(OptionID id, const Twine &reason) {
+  if (const Arg *arg = args.getLastArg(id))
+    complain(getName(*arg) + " " + reason);
+}
+
+std::string Reader::getText(OptionID id, StringRef fallback) {
+  StringRef text = args.getLastArgValue(id, fallback);
+  if (text.empty())
+    refuse(id, "needs a value");
+  return text.str();
+}
+
+std::optional<uint64_t> Reader::getNumber(OptionID id, uint64_t least,
+                                          uint64_t most) {
+  if (!args.hasArg(id))
+    return std::nullopt;
+  StringRef text = args.getLastArgValue(id);
+  uint64_t number = 0;
+  if (text.getAsInteger(10, number) || number < least || number > most)
+    refuse(id, "takes a whole number from " + Twine(least) +
+                   (most == UINT64_MAX ? " up" : " to " + utostr(most)) +
+                   ", not '" + text + "'");
+  return number;
+}
+
+void Reader::readCommand() {
+  std::vector<std::string> words = args.getAllArgValues(OPT_INPUT);
+  if (words.empty())
+    return complain("expected a command: run or compile");
+  if (words[0] != "run" && words[0] != "compile")
+    return complain("unknown command '" + words[0] + "'; use run or compile");
+  options.command = words[0] == "run" ? Command::Run : Command::Compile;
+  if (words.size() == 1)
+    return complain("expected a file to " + words[0]);
+  if (words.size() > 2)
+    return complain("expected one file, but got '" + words[1] + "' and '" +
+                    words[2] + "'");
+  options.file = words[1];
+}
+
+void Reader::readFileKind() {
+  auto kind = StringSwitch<std::optional<FileKind>>(
+                  sys::path::extension(options.file).lower())
+                  .Cases({".mlir", ".mlirbc"}, FileKind::MLIR)
+                  .Case(".cll", FileKind::Chlorophyll)
+                  .Case(".ga", FileKind::Assembly)
+                  .Case(".json", FileKind::Image)
+                  .Default(std::nullopt);
+  if (!kind)
+    return complain(
+        "cannot read '" + options.file +
+        "': the name must end in .cll, .mlir, .mlirbc, .ga or .json");
+  options.kind = *kind;
+}
+
+void Reader::readTarget() {
+  SmallVector<StringLiteral> names;
+  std::string name = getText(OPT_target);
+  for (const TargetInfo *target :
+       {&ga144Target, &nativeTarget, &interpreterTarget}) {
+    names.push_back(target->name);
+    if (target->name == name)
+      options.target = target;
+  }
+  if (name.empty())
+    complain("expected --target=T, where T is " + listChoices(names));
+  else if (name == "toolkit" || name == "mpi")
+    complain("this version has no " + name + " target; use " +
+             listChoices(names));
+  else if (!options.target)
+    complain("unknown target '" + name + "'; use " + listChoices(names));
+}
+
+void Reader::readForm() {
+  const TargetInfo &target = *options.target;
+  if (target.forms.empty())
+    return complain("--target=" + target.name +
+                    " has nothing to compile to; "
+                    "use it with 'run'");
+  options.emit = getText(OPT_emit, target.defaultForm);
+  if (!is_contained(target.forms, options.emit))
+    complain("--target=" + target.name + " cannot emit '" + options.emit +
+             "'; give --emit as " + listChoices(target.forms));
+  options.output = getText(OPT_output);
+  if (options.output.empty())
+    complain("expected -o FILE; -o - writes to standard output");
+}
+
+void Reader::readValues() {
+  PipelineOptions &pipeline = options.pipeline;
+  pipeline.optLevel = getNumber(OPT_level, 0, 2).value_or(pipeline.optLevel);
+  pipeline.objective = getText(OPT_objective, pipeline.objective);
+  if (!is_contained({"time", "size", "energy"}, pipeline.objective))
+    complain("unknown objective '" + pipeline.objective +
+             "'; use time, size or energy");
+  pipeline.maxCores = getNumber(OPT_max_cores, 1, UINT32_MAX).value_or(0);
+  pipeline.seed = getNumber(OPT_seed).value_or(pipeline.seed);
+  pipeline.keepComputation = args.hasArg(OPT_keep_computation);
+  pipeline.fastMath = args.hasArg(OPT_fast_math);
+
+  interpreter::Limits &limits = options.limits;
+  limits.maxSteps = getNumber(OPT_max_steps, 1).value_or(limits.maxSteps);
+  limits.maxDepth = getNumber(OPT_max_depth, 1).value_or(limits.maxDepth);
+  options.stats = getText(OPT_stats);
+  options.map = args.hasArg(OPT_map);
+  options.printLocations = args.hasArg(OPT_locations);
+  options.input = getText(OPT_input);
+  options.check = args.hasArg(OPT_check);
+  options.state = getText(OPT_state);
+  options.trace = args.hasArg(OPT_trace);
+  options.randomState = getNumber(OPT_random_state);
+}
+
+void Reader::refuseMisplaced() {
+  refuse(OPT_Reserved, "is not supported by any target of this version");
+  if (options.command == Command::Run)
+    refuse(OPT_CompileOnly, "belongs to 'compile', not 'run'");
+  else
+    refuse(OPT_RunOnly, "belongs to 'run', not 'compile'");
+
+  bool isImage = options.kind == FileKind::Image;
+  if (options.target != &ga144Target) {
+    refuse(OPT_Emulator, "needs --target=ga144");
+    refuse(OPT_map, "needs --target=ga144");
+    if (isImage || (options.kind == FileKind::Assembly &&
+                    options.target != &interpreterTarget))
+      complain("'" + options.file + "' is GA144 code; use --target=ga144");
+  }
+  if (options.target == &nativeTarget && !options.check)
+    refuse(OPT_max_steps, "cannot limit native code");
+  if (isImage)
+    refuse(OPT_check, "needs a source to compare with, not an image");
+  if (options.command == Command::Compile && options.emit != "asm" &&
+      options.emit != "image") {
+    refuse(OPT_map, "needs --emit=asm or --emit=image");
+    if (isImage)
+      complain("an image can be emitted only as asm or image");
+  }
+}
+
+Expected<Options> Reader::read() {
+  readCommand();
+  readFileKind();
+  readTarget();
+  readValues();
+  if (options.target && options.command == Command::Compile)
+    readForm();
+  refuseMisplaced();
+  if (!complaint.empty())
+    return createStringError(complaint);
+  return options;
+}
+
+Expected<Options> driver::parseOptions(ArrayRef<const char *> arguments) {
+  Table table;
+  unsigned missingIndex = 0;
+  unsigned missingCount = 0;
+  InputArgList args = table.ParseArgs(arguments, missingIndex, missingCount);
+  if (args.hasArg(OPT_help, OPT_version)) {
+    Options options;
+    options.command = args.hasArg(OPT_help) ? Command::Help : Command::Version;
+    return options;
+  }
+  if (missingCount != 0)
+    return createStringError(Twine(args.getArgString(missingIndex)) +
+                             " needs a value");
+  if (const Arg *unknown = args.getLastArg(OPT_UNKNOWN)) {
+    std::string given = unknown->getAsString(args);
+    std::string nearest;
+    bool isNear = table.findNearest(given, nearest) <= 2;
+    return createStringError(
+        "unknown option '" + given + "'" +
+        (isNear ? "; did you mean '" + nearest + "'?" : ""));
+  }
+  return Reader(args).read();
+}
+
+void driver::printHelp(raw_ostream &os) {
+  Table().printHelp(
+      os,
+      "espalier run     FILE --target=T [options]\n"
+      "       espalier compile FILE --target=T -o OUT [options]\n\n"
+      "FILE is Chlorophyll (.cll), MLIR of any stage (.mlir, "
+      ".mlirbc),\nGA144 assembly (.ga) or a GA144 image (.json).",
+      "Spreads a program over many small cores, and runs it");
+}
+
+void driver::printVersion(raw_ostream &os) {
+  os << "Espalier " ESPALIER_VERSION " (MLIR " LLVM_VERSION_STRING ")\n";
+}
+
+LogicalResult driver::reportError(const Twine &message) {
+  WithColor::error(errs(), "espalier") << message << '\n';
+  return failure();
+}

@@ -1,0 +1,55 @@
+//===- Options.h - The command line, parsed -------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_LIB_DRIVER_OPTIONS_H
+#define ESPALIER_LIB_DRIVER_OPTIONS_H
+
+#include "espalier/Dialect/Interpreter/Interpreter.h"
+#include "espalier/Pipelines/Pipelines.h"
+
+namespace espalier::driver {
+
+struct TargetInfo;
+
+enum class Command : uint8_t { Run, Compile, Help, Version };
+
+enum class FileKind : uint8_t { MLIR, Chlorophyll, Assembly, Image };
+
+/// A valid combination of options. An empty path was not given.
+struct Options {
+  Command command = Command::Help;
+  std::string file;
+  FileKind kind = FileKind::MLIR;
+  const TargetInfo *target = nullptr;
+  PipelineOptions pipeline;
+  std::string stats;
+  bool map = false;
+
+  /// The form to write; empty for a run.
+  std::string emit;
+  std::string output;
+  bool printLocations = false;
+
+  std::string input;
+  bool check = false;
+  interpreter::Limits limits;
+  std::string state;
+  bool trace = false;
+  std::optional<uint64_t> randomState;
+};
+
+/// An error tells what is wrong with the usage.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);
+
+void printHelp(llvm::raw_ostream &os);
+void printVersion(llvm::raw_ostream &os);
+
+/// Prints an error that belongs to no place in a file.
+mlir::LogicalResult reportError(const llvm::Twine &message);
+
+} // namespace espalier::driver
+
+#endif // ESPALIER_LIB_DRIVER_OPTIONS_H

@@ -1,0 +1,79 @@
+//===- Options.td - The options of the espalier command -------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_LIB_DRIVER_OPTIONS_TD
+#define ESPALIER_LIB_DRIVER_OPTIONS_TD
+
+include "llvm/Option/OptParser.td"
+
+def General : OptionGroup<"general">, HelpText<"GENERAL">;
+def Compiling : OptionGroup<"compiling">, HelpText<"HOW TO COMPILE">;
+def CompileOnly : OptionGroup<"compile">, HelpText<"WITH 'compile'">;
+def RunOnly : OptionGroup<"run">, HelpText<"WITH 'run'">;
+def Emulator : OptionGroup<"emulator">, Group<RunOnly>,
+               HelpText<"WITH 'run --target=ga144'">;
+// Part of the command's contract, for targets that do not exist yet.
+def Reserved : OptionGroup<"reserved">;
+
+class Switch<string name, OptionGroup group, string help>
+    : Flag<["--"], name>, Group<group>, HelpText<help>;
+
+// Takes its value after `=` or as the next argument.
+multiclass Valued<string name, string value, OptionGroup group, string help> {
+  def NAME : Joined<["--"], name # "=">, Group<group>, MetaVarName<value>,
+             HelpText<help>;
+  def : Separate<["--"], name>, Alias<!cast<Option>(NAME)>;
+}
+
+def help : Switch<"help", General, "Print this help">;
+def : Flag<["-"], "h">, Alias<help>;
+def version : Switch<"version", General, "Print the version">;
+defm target : Valued<"target", "T", General, "ga144, native or interpreter">;
+defm stats : Valued<"stats", "FILE", General, "Write the figures as JSON">;
+def map : Switch<"map", General, "Show the GA144's cores and figures">;
+
+def level : Joined<["-"], "O">, Group<Compiling>, MetaVarName<"N">,
+            HelpText<"0: no search; 1: quick (default); 2: the best code">;
+defm objective : Valued<"objective", "GOAL", Compiling,
+                        "time (default), size or energy">;
+defm max_cores : Valued<"max-cores", "N", Compiling,
+                        "Use at most N cores, relays included">;
+defm seed : Valued<"seed", "N", Compiling, "Seed the searches (default 1)">;
+def keep_computation : Switch<"keep-computation", Compiling,
+    "Treat initial data as unknown and final values as live">;
+def fast_math : Switch<"fast-math", Compiling,
+                       "Let floating point be reassociated and fused">;
+// No result depends on a cache, so a script may name one although none is kept.
+defm cache_dir : Valued<"cache-dir", "DIR", Compiling, "">;
+
+def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
+             MetaVarName<"FILE">,
+             HelpText<"The file to write; - is standard output">;
+defm emit : Valued<"emit", "FORM", CompileOnly,
+    "ga144: dataflow, spatial, f18a, asm or image (default)\n"
+    "native: dataflow or llvm">;
+def locations : Flag<["-"], "g">, Group<CompileOnly>,
+                HelpText<"Keep source locations in emitted IR">;
+
+defm input : Valued<"input", "FILE", RunOnly,
+                    "Read numbers from FILE, not standard input">;
+def check : Switch<"check", RunOnly,
+                   "Fail if the source's reference semantics differ">;
+defm max_steps : Valued<"max-steps", "N", RunOnly,
+    "Stop an emulated or interpreted run after N steps">;
+defm max_depth : Valued<"max-depth", "N", RunOnly,
+                        "Stop a run whose calls nest deeper than N">;
+
+defm state : Valued<"state", "FILE", Emulator,
+                    "Write the nodes' final states as JSON">;
+def trace : Switch<"trace", Emulator, "Print each opcode to standard error">;
+defm random_state : Valued<"random-state", "SEED", Emulator,
+    "Start from random registers, stacks and unused RAM">;
+
+defm processors : Valued<"processors", "N", Reserved, "">;
+def batch : Switch<"batch", Reserved, "">;
+
+#endif // ESPALIER_LIB_DRIVER_OPTIONS_TD

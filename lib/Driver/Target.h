@@ -1,0 +1,77 @@
+//===- Target.h - What the driver needs of a machine ----------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_LIB_DRIVER_TARGET_H
+#define ESPALIER_LIB_DRIVER_TARGET_H
+
+#include "Options.h"
+#include "llvm/Support/JSON.h"
+#include "llvm/Support/SourceMgr.h"
+
+namespace espalier::driver {
+
+/// One program on its way to one machine. Every failure comes with a
+/// diagnostic.
+class Target {
+public:
+  Target(const Options &options, mlir::MLIRContext &context)
+      : options(options), context(context) {}
+  virtual ~Target() = default;
+
+  /// Adds the passes that take `module` to the form that is emitted or run.
+  virtual mlir::LogicalResult buildPipeline(mlir::OpPassManager &pm,
+                                            mlir::ModuleOp module) = 0;
+
+  /// Takes the result of the pipeline, which outlives the target's use.
+  virtual mlir::LogicalResult load(mlir::ModuleOp module) = 0;
+
+  /// Takes an encoded image in place of a module.
+  virtual mlir::LogicalResult loadImage(llvm::SourceMgr &sources) {
+    return reportError("this target has no images");
+  }
+
+  /// Writes the form that is asked for, unless that is IR.
+  virtual bool emitEncoded(llvm::raw_ostream &os) const { return false; }
+
+  virtual mlir::LogicalResult run(host::InputStream &input,
+                                  host::OutputStream &output) = 0;
+
+  /// The target's keys of --stats.
+  virtual llvm::json::Object getFigures() const { return {}; }
+
+  /// What --map shows.
+  virtual void printMap(llvm::raw_ostream &os) const {}
+
+  /// What --state writes.
+  virtual void printState(llvm::raw_ostream &os) const {}
+
+protected:
+  const Options &options;
+  mlir::MLIRContext &context;
+};
+
+/// A choice for --target.
+struct TargetInfo {
+  llvm::StringLiteral name;
+  /// The choices for --emit.
+  llvm::ArrayRef<llvm::StringLiteral> forms;
+  llvm::StringLiteral defaultForm;
+  std::unique_ptr<Target> (*create)(const Options &, mlir::MLIRContext &);
+};
+
+template <typename Concrete>
+std::unique_ptr<Target> createTarget(const Options &options,
+                                     mlir::MLIRContext &context) {
+  return std::make_unique<Concrete>(options, context);
+}
+
+extern const TargetInfo ga144Target;
+extern const TargetInfo nativeTarget;
+extern const TargetInfo interpreterTarget;
+
+} // namespace espalier::driver
+
+#endif // ESPALIER_LIB_DRIVER_TARGET_H

@@ -1,0 +1,69 @@
+//===- NativePipeline.cpp - The way to the host processor -----------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Pipelines/Native.h"
+
+#include "espalier/Passes/Entry/Passes.h"
+#include "espalier/Passes/Native/Passes.h"
+#include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
+#include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace espalier;
+
+void espalier::buildNativeFrontEnd(OpPassManager &pm,
+                                   const PipelineOptions &options) {
+  pm.addPass(createLowerEntry());
+  pm.addPass(createDropPlacement());
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createLowerAffinePass());
+  if (options.optLevel == 0)
+    return;
+  // LLVM's time grows faster than the length of a block.
+  pm.addPass(createPartialEvaluate(
+      {.unrollBudget = 500, .keepComputation = options.keepComputation}));
+}
+
+void espalier::buildNativeBackEnd(OpPassManager &pm,
+                                  const PipelineOptions &options) {
+  pm.addPass(createLowerToHost({.fastMath = options.fastMath}));
+  pm.addPass(math::createMathExpandOpsPass({.opMnemonics = {"clampf"}}));
+  pm.addPass(createConvertMathToFuncs());
+  pm.addPass(memref::createExpandStridedMetadataPass());
+  pm.addPass(createLowerAffinePass());
+  pm.addPass(arith::createArithExpandOpsPass());
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertToLLVMPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+}
+
+namespace {
+struct NativeOptions : PassPipelineOptions<NativeOptions> {
+  Option<bool> fastMath{
+      *this, "fast-math",
+      llvm::cl::desc("Let floating point be reassociated and fused")};
+};
+} // namespace
+
+void espalier::registerNativePipeline() {
+  PassPipelineRegistration<NativeOptions>(
+      "espalier-to-native", "Compiles a program to the LLVM dialect",
+      [](OpPassManager &pm, const NativeOptions &given) {
+        PipelineOptions options;
+        options.fastMath = given.fastMath;
+        buildNativeFrontEnd(pm, options);
+        buildNativeBackEnd(pm, options);
+      });
+}

@@ -1,0 +1,7 @@
+espalier_add_sources(
+  DropPlacement.cpp
+  Guards.cpp
+  LowerToHost.cpp
+  Memory.cpp
+  RuntimeCalls.cpp
+)

@@ -1,0 +1,151 @@
+//===- RuntimeCalls.cpp - Builds calls of the host runtime ----------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RuntimeCalls.h"
+
+#include "espalier/Target/Host/Runtime.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace espalier::native;
+using espalier::host::Runtime;
+
+static Value getI32(ImplicitLocOpBuilder &builder, int64_t value) {
+  return arith::ConstantIntOp::create(builder, value, 32);
+}
+
+static IntegerType getBitsType(Type type) {
+  return IntegerType::get(type.getContext(),
+                          type.isIndex() ? IndexType::kInternalStorageBitWidth
+                                         : type.getIntOrFloatBitWidth());
+}
+
+/// The type in which a number of `type` crosses to the runtime.
+static IntegerType getWordsType(Type type) {
+  return IntegerType::get(type.getContext(),
+                          llvm::alignTo(getBitsType(type).getWidth(), 64));
+}
+
+static Value getFormat(ImplicitLocOpBuilder &builder, Type type) {
+  auto floatType = dyn_cast<FloatType>(type);
+  return getI32(builder, floatType ? int32_t(APFloat::SemanticsToEnum(
+                                         floatType.getFloatSemantics()))
+                                   : Runtime::integerFormat);
+}
+
+/// Keeps the low bits of `value`, or adds zeros, to get a `type`.
+static Value convertBits(ImplicitLocOpBuilder &builder, Value value,
+                         Type type) {
+  if (value.getType().isIndex() || type.isIndex())
+    return arith::IndexCastOp::create(builder, type, value);
+  IntegerType from = getBitsType(value.getType());
+  IntegerType to = getBitsType(type);
+  if (value.getType() != from)
+    value = arith::BitcastOp::create(builder, from, value);
+  if (from.getWidth() < to.getWidth())
+    value = arith::ExtUIOp::create(builder, to, value);
+  if (from.getWidth() > to.getWidth())
+    value = arith::TruncIOp::create(builder, to, value);
+  return type == to ? value : arith::BitcastOp::create(builder, type, value);
+}
+
+RuntimeCalls::RuntimeCalls(ModuleOp module)
+    : declarations(OpBuilder::atBlockEnd(module.getBody())) {
+  runtime = LLVM::GlobalOp::create(
+      declarations, module.getLoc(), declarations.getI8Type(),
+      /*isConstant=*/false, LLVM::Linkage::External, Runtime::selfSymbol,
+      Attribute());
+}
+
+Value RuntimeCalls::getString(ImplicitLocOpBuilder &builder, StringRef text) {
+  LLVM::GlobalOp &global = strings[text];
+  if (!global)
+    global = LLVM::GlobalOp::create(
+        declarations, builder.getLoc(),
+        LLVM::LLVMArrayType::get(builder.getI8Type(), text.size() + 1),
+        /*isConstant=*/true, LLVM::Linkage::Private,
+        "text" + std::to_string(strings.size()),
+        builder.getStringAttr(text.str() + '\0'));
+  return LLVM::AddressOfOp::create(builder, global);
+}
+
+Value RuntimeCalls::getScratch(ImplicitLocOpBuilder &builder, Type type) {
+  auto function = builder.getInsertionPoint()->getParentOfType<func::FuncOp>();
+  Value &pointer = scratch[{function, type}];
+  if (!pointer) {
+    auto entry =
+        ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), &function.front());
+    pointer = LLVM::AllocaOp::create(
+        entry, entry.getType<LLVM::LLVMPointerType>(), type, getI32(entry, 1),
+        /*alignment=*/16U);
+  }
+  return pointer;
+}
+
+void RuntimeCalls::call(ImplicitLocOpBuilder &builder, StringRef name,
+                        ValueRange arguments) {
+  auto site = builder.getLoc()->findInstanceOf<FileLineColLoc>();
+  SmallVector<Value> operands = {
+      LLVM::AddressOfOp::create(builder, runtime),
+      getString(builder, site ? site.getFilename().getValue() : ""),
+      getI32(builder, site ? site.getLine() : 0),
+      getI32(builder, site ? site.getColumn() : 0)};
+  llvm::append_range(operands, arguments);
+
+  LLVM::LLVMFuncOp &function = functions[name];
+  if (!function) {
+    function = LLVM::LLVMFuncOp::create(
+        declarations, runtime.getLoc(), name,
+        LLVM::LLVMFunctionType::get(
+            builder.getType<LLVM::LLVMVoidType>(),
+            llvm::to_vector(ValueRange(operands).getTypes())));
+    if (name == Runtime::failSymbol)
+      function.setPassthroughAttr(
+          builder.getStrArrayAttr({"noreturn", "cold"}));
+  }
+  LLVM::CallOp::create(builder, function, operands);
+}
+
+Value RuntimeCalls::read(ImplicitLocOpBuilder &builder, Type type,
+                         bool mayEnd) {
+  Value words = getScratch(builder, getWordsType(type));
+  call(builder, Runtime::readSymbol,
+       {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
+        words, getI32(builder, mayEnd)});
+  return convertBits(
+      builder, LLVM::LoadOp::create(builder, getWordsType(type), words), type);
+}
+
+void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value) {
+  Type type = value.getType();
+  Value words = getScratch(builder, getWordsType(type));
+  LLVM::StoreOp::create(builder,
+                        convertBits(builder, value, getWordsType(type)), words);
+  call(builder, Runtime::writeSymbol,
+       {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
+        words});
+}
+
+void RuntimeCalls::bracket(Operation *op) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  call(builder, Runtime::enterSymbol, {});
+  builder.setInsertionPointAfter(op);
+  call(builder, Runtime::leaveSymbol, {});
+}
+
+void RuntimeCalls::require(ImplicitLocOpBuilder &builder, Value condition,
+                           StringRef message, ValueRange numbers) {
+  auto check = scf::IfOp::create(builder, condition, /*withElseRegion=*/true);
+  auto failing =
+      ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), check.elseBlock());
+  SmallVector<Value> arguments = {getString(failing, message)};
+  for (Value number : numbers)
+    arguments.push_back(convertBits(failing, number, failing.getI64Type()));
+  arguments.resize(3, arith::ConstantIntOp::create(failing, 0, 64));
+  call(failing, Runtime::failSymbol, arguments);
+}
