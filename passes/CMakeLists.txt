@@ -1,4 +1,5 @@
 add_subdirectory(Entry)
 add_subdirectory(PartialEvaluation)
+add_subdirectory(F18A)
 add_subdirectory(Superoptimize)
 add_subdirectory(Native)

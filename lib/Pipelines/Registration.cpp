@@ -11,6 +11,7 @@
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Native/Passes.h"
+#include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
@@ -33,6 +34,7 @@ void espalier::registerPasses() {
   // In the order of the pipeline.
   registerEntryPasses();
   registerPartialEvaluationPasses();
+  f18a::registerF18APasses();
   registerSuperoptimizePasses();
   registerNativePasses();
   registerNativePipeline();

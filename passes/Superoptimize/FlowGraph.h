@@ -9,6 +9,7 @@
 
 #include "Window.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/Support/Error.h"
 
 namespace espalier::superopt {

@@ -15,6 +15,7 @@
 
 #include "passes/Superoptimize/Context.h"
 
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
 namespace espalier::superopt {

@@ -9,6 +9,7 @@
 #include "espalier/Target/GA144/Emulator.h"
 
 #include <gtest/gtest.h>
+#include <random>
 
 using namespace espalier;
 using namespace espalier::superopt;

@@ -1,0 +1,43 @@
+//===- Passes.td - Code generation for the F18A ---------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_F18A_PASSES_TD
+#define ESPALIER_PASSES_F18A_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
+  let summary = "Generates stack code for each core of a network";
+  let description = [{
+    Requires one `spatial.network` whose cores are placed and hold word code,
+    and whose channels join neighbours. Replaces it by an `f18a.chip`. The code
+    uses no ROM but `warm`, where a finished core goes, and runs from any state
+    of the stacks. Arrays and spilled values lie at address 0, before the code.
+
+    Each core is scheduled many times, with different orders, homes for its
+    values and instruction sequences, and the packed results are compared. Code
+    that fits a core beats code that does not, but a core that is too large is
+    no error: its size tells a caller how to partition again. The size of a core
+    can depend on its neighbours, since what is known of a word's bits is
+    followed through channels.
+
+    Fails, leaving the IR unchanged, on an op that is not word code or that has
+    no port to use.
+  }];
+  let dependentDialects = ["::espalier::f18a::F18ADialect"];
+  let options = [
+    Option<"objective", "objective", "::espalier::f18a::Objective",
+           "::espalier::f18a::Objective::Time", "What to minimise", [{
+      ::llvm::cl::values(
+          clEnumValN(::espalier::f18a::Objective::Time, "time", "Running time"),
+          clEnumValN(::espalier::f18a::Objective::Size, "size", "Words"))
+    }]>,
+    Option<"effort", "effort", "unsigned", "1",
+           "Scales the search. A core that fits at effort 1 fits at any other">,
+  ];
+}
+
+#endif // ESPALIER_PASSES_F18A_PASSES_TD

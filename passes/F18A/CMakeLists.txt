@@ -1,0 +1,20 @@
+espalier_add_sources(
+  BitFacts.cpp
+  Branches.cpp
+  Code.cpp
+  Compaction.cpp
+  Division.cpp
+  Edges.cpp
+  Graph.cpp
+  GraphBuilder.cpp
+  Loops.cpp
+  LowerToF18A.cpp
+  Multiplication.cpp
+  Order.cpp
+  Recipes.cpp
+  Scheduler.cpp
+  Search.cpp
+  SelectControl.cpp
+  Selection.cpp
+  Shuffle.cpp
+  WordCode.cpp)

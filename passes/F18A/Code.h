@@ -1,0 +1,68 @@
+//===- Code.h - Instructions with their profile -----------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_F18A_CODE_H
+#define ESPALIER_PASSES_F18A_CODE_H
+
+#include "espalier/Target/GA144/Program.h"
+
+namespace espalier::f18a::codegen {
+
+using ga144::Item;
+using ga144::LabelId;
+using ga144::Opcode;
+using ga144::Operand;
+using ga144::Origin;
+using ga144::Word;
+
+/// An item, and what the generator knows about the moment before it runs.
+struct Step {
+  Item item;
+  /// How often it is expected to run.
+  float frequency = 1;
+  /// The cells of each stack that must be preserved.
+  uint8_t dataDepth = 0;
+  uint8_t returnDepth = 0;
+
+  bool is(Opcode opcode) const {
+    return item.kind == Item::Kind::Instruction && item.opcode == opcode;
+  }
+  bool isLabel() const { return item.kind == Item::Kind::Label; }
+};
+
+using Steps = std::vector<Step>;
+
+/// The program of one core: data from address 0, then the steps.
+struct Code {
+  std::vector<Item> data;
+  Steps steps;
+  unsigned numLabels = 0;
+  std::optional<Word> initialA;
+  std::optional<Word> initialB;
+
+  LabelId addLabel() { return numLabels++; }
+
+  /// Overwrites the items, labels and registers of `node`. Its labels have no
+  /// names yet.
+  void writeTo(ga144::NodeProgram &node) const;
+};
+
+/// What code costs once it is packed.
+struct Cost {
+  unsigned words = 0;
+  double ticks = 0;
+};
+
+/// Packs `code` to price it. `scratch` only saves allocations.
+Cost measure(const Code &code, ga144::NodeProgram &scratch);
+
+/// The cells by which `opcode` grows a stack. A loop's end counts as its exit.
+int getDataEffect(Opcode opcode);
+int getReturnEffect(Opcode opcode);
+
+} // namespace espalier::f18a::codegen
+
+#endif // ESPALIER_PASSES_F18A_CODE_H

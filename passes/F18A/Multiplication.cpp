@@ -1,0 +1,134 @@
+//===- Multiplication.cpp - Products in terms of primitives ---------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "GraphBuilder.h"
+
+using namespace espalier;
+using namespace espalier::f18a::codegen;
+using ga144::toSigned;
+using ga144::wordBits;
+
+namespace {
+/// A number as a sum of powers of two, lowest first, some of them negated.
+struct SignedDigits {
+  struct Digit {
+    unsigned position;
+    bool isNegative;
+  };
+  llvm::SmallVector<Digit> digits;
+
+  /// With `borrows`, a run of ones becomes the difference of two powers.
+  SignedDigits(int32_t number, bool borrows) {
+    int32_t rest = std::abs(number);
+    for (unsigned position = 0; rest; rest >>= 1, ++position) {
+      if (rest % 2 == 0)
+        continue;
+      bool subtracts = borrows && rest % 4 == 3;
+      digits.push_back({position, subtracts != (number < 0)});
+      rest += subtracts;
+    }
+  }
+
+  /// About how many slots Horner's rule takes.
+  unsigned getSlots() const {
+    return digits.back().position + 3 * (digits.size() - 1) +
+           2 * llvm::count_if(digits,
+                              [](Digit digit) { return digit.isNegative; });
+  }
+};
+} // namespace
+
+std::optional<Term> GraphBuilder::multiplyByShifts(ValueId value,
+                                                   int32_t factor) {
+  // The size of a multiply loop, and the slots that run in its time.
+  constexpr unsigned shortChain = 14, longChain = 36;
+  if (factor == 0)
+    return constant(0);
+  SignedDigits plain(factor, false), borrowed(factor, true);
+  const SignedDigits &best =
+      plain.getSlots() <= borrowed.getSlots() ? plain : borrowed;
+  if (best.digits.size() > 1 && best.getSlots() > shortChain &&
+      (best.getSlots() > longChain || !style.has(Style::LongShiftChains)))
+    return std::nullopt;
+
+  Term product = constant(0);
+  unsigned previous = best.digits.back().position;
+  for (auto [position, isNegative] : llvm::reverse(best.digits)) {
+    product = add(shiftLeft(compute(product), constant(previous - position)),
+                  isNegative ? -Term(value) : Term(value));
+    previous = position;
+  }
+  return previous ? shiftLeft(compute(product), constant(previous)) : product;
+}
+
+Term GraphBuilder::multiply(ValueId lhs, ValueId rhs) {
+  if (isConstant(lhs))
+    std::swap(lhs, rhs);
+  if (isConstant(rhs))
+    if (std::optional<Term> product =
+            multiplyByShifts(lhs, toSigned(getWord(rhs))))
+      return *product;
+
+  // A narrow multiplier needs few steps, if the other factor has room to be
+  // shifted left by as many first.
+  if (getFacts(lhs).getWidth() < getFacts(rhs).getWidth())
+    std::swap(lhs, rhs);
+  unsigned steps = getFacts(rhs).getWidth();
+  if (steps <= wordBits / 2 && steps < getFacts(lhs).signBits &&
+      style.has(Style::ExactSteps))
+    return applyOne(Primitive::MultiplyFraction,
+                    {shiftLeft(lhs, constant(steps)), rhs}, steps);
+  return applyOne(Primitive::Multiply, {lhs, rhs}, wordBits);
+}
+
+Term GraphBuilder::multiplyShiftByConstant(ValueId value, int32_t factor,
+                                           unsigned shift) {
+  // The whole part of the factor contributes exactly, so it can be split off.
+  Word fraction = factor & ((1U << shift) - 1);
+  Term whole = multiply(value, constant(factor >> shift));
+  if (fraction == 0)
+    return whole;
+  unsigned zeros = llvm::countr_zero(fraction);
+  if (fraction >> zeros == 1)
+    return add(shiftRight(value, constant(shift - zeros), true), whole);
+  if (zeros && !style.has(Style::ExactSteps))
+    zeros = 0;
+  return add(applyOne(Primitive::MultiplyFraction,
+                      {value, constant(fraction >> zeros)}, shift - zeros),
+             whole);
+}
+
+Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
+  if (isConstant(lhs))
+    std::swap(lhs, rhs);
+  if (isConstant(rhs) && std::abs(toSigned(getWord(rhs)) >> shift) <= 16)
+    return multiplyShiftByConstant(lhs, toSigned(getWord(rhs)), shift);
+
+  if (getFacts(lhs).getWidth() < getFacts(rhs).getWidth())
+    std::swap(lhs, rhs);
+  BitFacts multiplier = getFacts(rhs);
+  if (!multiplier.isNonNegative())
+    return applyOne(Primitive::MultiplyShift, {lhs, rhs}, shift);
+  unsigned steps = std::max(multiplier.getWidth(), shift);
+  if (steps - shift < getFacts(lhs).signBits)
+    return applyOne(Primitive::MultiplyFraction,
+                    {shiftLeft(lhs, constant(steps - shift)), rhs}, steps);
+  return applyOne(Primitive::MultiplyShiftPositive, {lhs, rhs}, shift);
+}
+
+std::pair<Term, Term> GraphBuilder::multiplyWide(ValueId lhs, ValueId rhs,
+                                                 bool isSigned) {
+  // The steps take one factor as signed and the other as unsigned. The one that
+  // they misread had better not be negative.
+  if (getFacts(isSigned ? lhs : rhs).isNonNegative())
+    std::swap(lhs, rhs);
+  Values words = apply({Primitive::MultiplyWide, wordBits}, {lhs, rhs});
+  ValueId high =
+      changeIfNegative(isSigned ? rhs : lhs, words[0], [&](Term high) {
+        return add(high, isSigned ? -Term(lhs) : Term(rhs));
+      });
+  return {words[1], high};
+}

@@ -1,0 +1,390 @@
+//===- Recipes.cpp - Instruction sequences for arithmetic -----------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Recipes.h"
+
+using namespace espalier;
+using namespace espalier::f18a::codegen;
+using enum ga144::Opcode;
+using ga144::wordBits;
+
+unsigned Primitive::getNumOperands() const {
+  return llvm::is_contained({Copy, Discard, Not, ShiftLeft, ShiftRight}, kind)
+             ? 1
+             : 2;
+}
+
+unsigned Primitive::getNumResults() const {
+  if (kind == Discard)
+    return 0;
+  return kind == MultiplyWide || kind == Divide ? 2 : 1;
+}
+
+bool Primitive::isCommutative() const {
+  return llvm::is_contained({Add, And, Xor, Or, Multiply, MultiplyShift}, kind);
+}
+
+namespace {
+using Body = llvm::function_ref<void()>;
+
+/// Writes structured code, and works out how deep it takes the stacks.
+class Writer {
+public:
+  explicit Writer(Primitive primitive)
+      : primitive(primitive), dataDepth(primitive.getNumOperands()) {
+    recipe.dataPeak = dataDepth;
+  }
+
+  Writer &add(std::initializer_list<Opcode> opcodes) {
+    for (Opcode opcode : opcodes)
+      append(Item::instruction(opcode));
+    return *this;
+  }
+  Writer &literal(int64_t value) {
+    append(Item::literal(Operand::constant(value)));
+    return *this;
+  }
+  LabelId addLabel() { return recipe.numLabels++; }
+  void place(LabelId label) { append(Item::label(label)); }
+  void branch(Opcode opcode, LabelId label) {
+    append(Item::branch(opcode, Operand::address(label)));
+  }
+
+  /// Writes code that runs `times` as often as what is around it.
+  void weigh(float times, Body body) {
+    float outer = std::exchange(frequency, frequency * times);
+    body();
+    frequency = outer;
+  }
+
+  /// Ends `body` with a `next` on the count in R.
+  void loop(float trips, Body body) {
+    LabelId head = addLabel();
+    place(head);
+    weigh(trips, [&] {
+      body();
+      branch(Next, head);
+    });
+  }
+
+  /// Runs `opcode` `count` times, in a loop that holds `unroll` copies of it.
+  void repeat(Opcode opcode, unsigned count, unsigned unroll) {
+    auto copies = [&](unsigned number) {
+      while (number--)
+        add({opcode});
+    };
+    if (unsigned trips = count / unroll; trips > 1) {
+      literal(trips - 1).add({Push}).loop(trips, [&] { copies(unroll); });
+      count %= unroll;
+    }
+    copies(count);
+  }
+
+  /// ( flag -- ) Runs `body`, which consumes the flag, unless `opcode` branches
+  /// on it.
+  void unless(Opcode opcode, Body body) {
+    LabelId end = addLabel();
+    branch(opcode, end);
+    weigh(0.5, [&] {
+      body();
+      add({Dup});
+    });
+    place(end);
+    add({Drop});
+  }
+
+  /// Runs one of two bodies by the sign of T, which stays.
+  void bySign(Body negative, Body positive) {
+    LabelId other = addLabel(), end = addLabel();
+    branch(MinusIf, other);
+    weigh(0.5, [&] {
+      std::pair depths(dataDepth, returnDepth);
+      negative();
+      branch(Jump, end);
+      std::tie(dataDepth, returnDepth) = depths;
+      place(other);
+      positive();
+    });
+    place(end);
+  }
+
+  Recipe finish() {
+    recipe.keepsFirst = dataDepth > primitive.getNumResults();
+    ga144::NodeProgram scratch;
+    recipe.cost =
+        measure({{}, recipe.steps, recipe.numLabels, {}, {}}, scratch);
+    return std::move(recipe);
+  }
+
+private:
+  void append(Item item) {
+    recipe.steps.push_back(
+        {item, frequency, uint8_t(dataDepth), uint8_t(returnDepth)});
+    dataDepth += getDataEffect(item.opcode);
+    returnDepth += getReturnEffect(item.opcode);
+    recipe.dataPeak = std::max(recipe.dataPeak, dataDepth);
+    recipe.returnPeak = std::max(recipe.returnPeak, returnDepth);
+    recipe.clobbersA |= item.opcode == SetA;
+  }
+
+  Primitive primitive;
+  Recipe recipe;
+  unsigned dataDepth;
+  unsigned returnDepth = 0;
+  float frequency = 1;
+};
+} // namespace
+
+/// What we expect of numbers that only the run decides.
+static constexpr float typicalShift = 8;
+static constexpr float typicalQuotientBits = 5;
+
+static constexpr Word magnitudeMask = ga144::signBit - 1;
+
+//===----------------------------------------------------------------------===//
+// Shifts
+//===----------------------------------------------------------------------===//
+
+/// ( x n -- y ) Enters the loop at its `next`, so that it runs n times.
+static void writeSmallShift(Writer &code, Body step) {
+  LabelId test = code.addLabel();
+  code.add({Push}).branch(Jump, test);
+  code.loop(typicalShift, [&] {
+    step();
+    code.place(test);
+  });
+}
+
+/// ( x n -- y ) Treats zero apart, so that the loop can be a micro-loop.
+static void writeFastShift(Writer &code, Opcode shift) {
+  code.unless(If, [&] {
+    code.literal(-1).add({Add, Push});
+    code.loop(2 * typicalShift, [&] { code.add({shift}); });
+  });
+}
+
+//===----------------------------------------------------------------------===//
+// Multiplication
+//===----------------------------------------------------------------------===//
+
+/// ( x y -- x high ) Multiplies by the low `steps` bits of y. The low bits of
+/// the product are left at the top of A.
+static void writeSteps(Writer &code, unsigned steps, unsigned unroll) {
+  code.add({SetA, Dup, Dup, Xor}).repeat(MultiplyStep, steps, unroll);
+}
+
+/// ( x y -- x x*y>>shift )
+static void writeMultiplyShift(Writer &code, unsigned shift, bool isSigned,
+                               unsigned unroll) {
+  // The last step is for the sign bit, which is dealt with apart anyway.
+  unsigned steps = shift == 16 || shift == 17 ? 17 : wordBits;
+  if (isSigned)
+    code.add({Dup, Push});
+  writeSteps(code, steps, unroll);
+  if (isSigned)
+    code.add({Pop}).unless(MinusIf,
+                           [&] { code.add({Drop, Not, Over, Add, Not}); });
+
+  unsigned missing = steps - shift;
+  code.repeat(ShiftLeft, missing, missing > 9 ? 3 : wordBits);
+  if (missing == 1) {
+    code.add({GetA}).unless(MinusIf,
+                            [&] { code.add({Drop}).literal(1).add({Xor}); });
+  } else if (missing > 1) {
+    code.add({GetA}).repeat(ShiftRight, shift, shift > 6 ? 3 : wordBits);
+    code.literal((1 << missing) - 1).add({And, Xor});
+  }
+}
+
+static void writeProduct(Writer &code, Primitive primitive, unsigned unroll,
+                         bool keepsFirst) {
+  if (primitive.kind == Primitive::MultiplyShift ||
+      primitive.kind == Primitive::MultiplyShiftPositive)
+    writeMultiplyShift(code, primitive.amount,
+                       primitive.kind == Primitive::MultiplyShift, unroll);
+  else
+    writeSteps(code, primitive.amount, unroll);
+
+  if (primitive.kind == Primitive::Multiply)
+    code.add({Drop});
+  if (!keepsFirst && primitive.kind == Primitive::Multiply)
+    code.add({Drop});
+  else if (!keepsFirst)
+    code.add({Push, Drop, Pop});
+  if (primitive.kind == Primitive::Multiply ||
+      primitive.kind == Primitive::MultiplyWide)
+    code.add({GetA});
+}
+
+//===----------------------------------------------------------------------===//
+// Division
+//===----------------------------------------------------------------------===//
+
+/// ( r -- r' ) Adds A unless that gives a negative number.
+static void writeReduce(Writer &code) {
+  code.add({Dup, GetA, Add, Not}).unless(MinusIf, [&] {
+    code.add({Drop, GetA, Add});
+  });
+}
+
+/// ( n -d -- n r [q] ) Shifts n into r from the top, and the quotient into n
+/// from the bottom.
+static void writeLongDivision(Writer &code, bool hasQuotient) {
+  code.add({SetA, Dup, Dup, Xor, Over}).literal(wordBits - 1).add({Push});
+  code.loop(wordBits, [&] {
+    code.bySign([&] { code.add({ShiftLeft, Push, Not, ShiftLeft, Not}); },
+                [&] { code.add({ShiftLeft, Push, ShiftLeft}); });
+    if (!hasQuotient) {
+      writeReduce(code);
+      code.add({Pop});
+      return;
+    }
+    code.add({Dup, GetA, Add})
+        .bySign(
+            [&] { code.add({Drop, Pop}); },
+            [&] { code.add({Push, Drop, Pop, Pop}).literal(1).add({Xor}); });
+  });
+  if (!hasQuotient)
+    code.add({Drop});
+}
+
+/// ( n -d -- r [q] ) Doubles d as far as n allows, then halves it again, so it
+/// takes as many steps as the quotient has bits.
+static void writeShortDivision(Writer &code, bool hasQuotient) {
+  LabelId aligned = code.addLabel();
+  code.add({Over, ShiftRight}).literal(magnitudeMask).add({And, SetA});
+  code.literal(wordBits - 1).add({Push}).loop(typicalQuotientBits, [&] {
+    code.add({Dup, GetA, Add, Not}).branch(MinusIf, aligned);
+    code.add({Drop, ShiftLeft});
+  });
+  // Only a divisor of zero gets here.
+  code.weigh(0, [&] { code.add({Dup, Dup, Push}); });
+  code.place(aligned);
+  code.add({Drop, SetA, Pop, Not}).literal(wordBits).add({Add, Push});
+
+  if (hasQuotient)
+    code.add({Push, Dup, Dup, Xor, Pop});
+  code.loop(typicalQuotientBits, [&] {
+    if (hasQuotient) {
+      code.add({Dup, GetA, Add})
+          .bySign([&] { code.add({Drop, Push, ShiftLeft}); },
+                  [&] { code.add({Push, Drop, Not, ShiftLeft, Not}); });
+      code.add({Pop});
+    } else {
+      writeReduce(code);
+    }
+    code.add({GetA, ShiftRight, SetA});
+  });
+  if (hasQuotient)
+    code.add({Push, SetA, Pop, GetA});
+}
+
+//===----------------------------------------------------------------------===//
+// RecipeBook
+//===----------------------------------------------------------------------===//
+
+static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
+  llvm::SmallVector<Recipe, 0> recipes;
+  auto write = [&](auto body) {
+    Writer code(primitive);
+    body(code);
+    recipes.push_back(code.finish());
+  };
+  auto plain = [&](std::initializer_list<Opcode> opcodes) {
+    write([&](Writer &code) { code.add(opcodes); });
+  };
+  Primitive::Kind kind = primitive.kind;
+  Opcode shift = kind == Primitive::ShiftLeft || kind == Primitive::ShiftLeftBy
+                     ? ShiftLeft
+                     : ShiftRight;
+
+  switch (kind) {
+  case Primitive::Copy:
+    plain({});
+    break;
+  case Primitive::Discard:
+    plain({Drop});
+    break;
+  case Primitive::Not:
+    plain({Not});
+    break;
+  case Primitive::Add:
+    plain({Add});
+    break;
+  case Primitive::And:
+    plain({And});
+    break;
+  case Primitive::Xor:
+    plain({Xor});
+    break;
+  case Primitive::Or:
+    plain({Over, Not, And, Xor});
+    break;
+  case Primitive::ShiftLeft:
+  case Primitive::ShiftRight:
+    for (unsigned unroll : {wordBits, 3U, 2U, 1U})
+      if (unroll == wordBits || primitive.amount > 6)
+        write([&](Writer &code) {
+          code.repeat(shift, primitive.amount, unroll);
+        });
+    break;
+  case Primitive::ShiftLeftBy:
+  case Primitive::ShiftRightBy:
+    write([&](Writer &code) {
+      writeSmallShift(code, [&] { code.add({shift}); });
+    });
+    write([&](Writer &code) { writeFastShift(code, shift); });
+    break;
+  case Primitive::ShiftRightUnsignedBy:
+    write([&](Writer &code) {
+      writeSmallShift(code, [&] {
+        code.add({ShiftRight}).literal(magnitudeMask).add({And});
+      });
+    });
+    break;
+  case Primitive::ShiftNarrowRightBy:
+    write([&](Writer &code) {
+      code.add({Push, ShiftLeft}).loop(typicalShift, [&] {
+        code.add({shift});
+      });
+    });
+    break;
+  case Primitive::Multiply:
+  case Primitive::MultiplyWide:
+  case Primitive::MultiplyFraction:
+  case Primitive::MultiplyShiftPositive:
+  case Primitive::MultiplyShift:
+    for (unsigned unroll : {2U, 1U, 2 * wordBits})
+      for (bool keepsFirst : {true, false})
+        write([&](Writer &code) {
+          writeProduct(code, primitive, unroll, keepsFirst);
+        });
+    break;
+  case Primitive::Divide:
+  case Primitive::Remainder:
+    write([&](Writer &code) {
+      writeLongDivision(code, kind == Primitive::Divide);
+    });
+    if (primitive.amount < wordBits)
+      write([&](Writer &code) {
+        writeShortDivision(code, kind == Primitive::Divide);
+      });
+    break;
+  }
+
+  llvm::stable_sort(recipes, [](const Recipe &lhs, const Recipe &rhs) {
+    return std::tie(lhs.cost.words, lhs.cost.ticks) <
+           std::tie(rhs.cost.words, rhs.cost.ticks);
+  });
+  return recipes;
+}
+
+llvm::ArrayRef<Recipe> RecipeBook::lookup(Primitive primitive) {
+  auto [entry, isNew] = recipes.try_emplace(primitive);
+  if (isNew)
+    entry->second = writeRecipes(primitive);
+  return entry->second;
+}

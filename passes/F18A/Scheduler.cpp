@@ -1,0 +1,374 @@
+//===- Scheduler.cpp - From a graph and a plan to code --------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Scheduler.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace espalier;
+using namespace espalier::f18a::codegen;
+using enum ga144::Opcode;
+
+Schedule Scheduler::run() && {
+  code.data = graph.data;
+  code.steps.reserve(4 * graph.nodes.size());
+  ledger.variables.resize(graph.variables.size());
+  ledger.firstCell = graph.data.size();
+  origin = graph.origin;
+  plan.questions.clear();
+
+  hold(graph.blocks[Graph::entry].uses);
+  emitNodes(Graph::entry);
+  if (code.steps.empty() || !code.steps.back().is(Jump))
+    emit(Item::branch(Jump, Operand::constant(ga144::warmAddress)), 0, 0);
+  emitSubroutines();
+  return std::move(result);
+}
+
+//===----------------------------------------------------------------------===//
+// Instructions
+//===----------------------------------------------------------------------===//
+
+void Scheduler::emit(Item item, unsigned dataDepth, unsigned returnDepth) {
+  Steps &steps = code.steps;
+  auto follows = [&](Opcode last, Opcode next) {
+    return item.opcode == next && !steps.empty() && steps.back().is(last);
+  };
+  if (follows(Push, Pop) || follows(Pop, Push) || follows(Dup, Drop) ||
+      follows(Over, Drop) || follows(GetA, Drop) || follows(GetA, SetA))
+    return steps.pop_back();
+
+  item.origin = origin;
+  steps.push_back({item, frequency, uint8_t(dataDepth), uint8_t(returnDepth)});
+}
+
+void Scheduler::emitLabel(LabelId label) {
+  emit(Item::label(label), machine.data.size(), machine.returns.size());
+}
+
+void Scheduler::emitBranch(Opcode opcode, LabelId label) {
+  emit(Item::branch(opcode, Operand::address(label)), machine.data.size(),
+       machine.returns.size());
+}
+
+void Scheduler::commit(const Shuffle &shuffle) {
+  if (shuffle.overflows)
+    return fail({});
+  for (Shuffle::Move move : shuffle.moves)
+    emit(move.opcode == FetchP ? Item::literal(Operand::constant(move.literal))
+                               : Item::instruction(move.opcode),
+         move.dataDepth, move.returnDepth);
+  machine = shuffle.machine;
+  if (shuffle.initialA)
+    code.initialA = shuffle.initialA;
+  if (shuffle.initialB)
+    code.initialB = shuffle.initialB;
+}
+
+void Scheduler::move(std::initializer_list<Opcode> opcodes) {
+  Shuffle shuffle(machine, ledger);
+  shuffle.run(opcodes);
+  commit(shuffle);
+}
+
+void Scheduler::set(Register target, ValueId value) {
+  Shuffle shuffle(machine, ledger);
+  shuffle.set(target, value);
+  commit(shuffle);
+}
+
+void Scheduler::bring(const Request &request, Plan::Topic topic) {
+  constexpr unsigned numPlaces = 3;
+  unsigned places = plan.at(topic, current) % numPlaces;
+  std::optional<Shuffle> shuffle = arrange(machine, ledger, request, places);
+  if (!shuffle)
+    return fail(request.wanted);
+  if (places || any_of(shuffle->moves, [](Shuffle::Move move) {
+        return move.opcode != FetchP;
+      }))
+    plan.note(topic, current, numPlaces);
+  commit(*shuffle);
+}
+
+/// Brings `values`, of which `moved` needs no other copy since it lives on.
+void Scheduler::bringToMove(ArrayRef<ValueId> values, ValueId moved,
+                            Plan::Topic topic) {
+  unsigned unused = 0;
+  SaveAndRestore spare(isVariable(moved) ? ledger[moved].uses : unused, 0U);
+  bring({.wanted = values}, topic);
+}
+
+void Scheduler::fail(ArrayRef<ValueId> suspects) {
+  if (!std::exchange(result.succeeded, false))
+    return;
+  auto blame = [&](ValueId value) {
+    if (result.culprit == none && isVariable(value) &&
+        Home(plan.at(Plan::HomeOf, value)) != Home::Memory)
+      result.culprit = value;
+  };
+  // First a value that is out of reach, then those that have lain longest.
+  for (ValueId value : suspects)
+    if (machine.data.find(value) > 1)
+      blame(value);
+  for (ArrayRef<ValueId> values : std::initializer_list<ArrayRef<ValueId>>{
+           machine.data, machine.returns, machine.a})
+    for (ValueId value : values)
+      if (ledger.isPrecious(value))
+        blame(value);
+  for_each(suspects, blame);
+}
+
+//===----------------------------------------------------------------------===//
+// Variables
+//===----------------------------------------------------------------------===//
+
+void Scheduler::hold(ArrayRef<ValueId> values) {
+  for (ValueId value : values)
+    if (isVariable(value))
+      ++ledger[value].uses;
+}
+
+void Scheduler::release(ArrayRef<ValueId> values) {
+  for (ValueId value : values)
+    if (isVariable(value))
+      --ledger[value].uses;
+}
+
+/// Makes sure that nothing is lost if A is.
+void Scheduler::vacateA() {
+  if (ledger.isPrecious(machine.a) && machine.countCopies(machine.a) == 1)
+    move({GetA, Push});
+}
+
+bool Scheduler::isFree(unsigned cell) const {
+  return !ledger.isLive(ledger.cells[cell]);
+}
+
+unsigned Scheduler::addCell(Word initial) {
+  code.data.push_back(Item::data(Operand::constant(initial), origin));
+  reservations.push_back(0);
+  ledger.cells.resize(reservations.size(), none);
+  return reservations.size() - 1;
+}
+
+unsigned Scheduler::findCell() {
+  for (auto [cell, count] : enumerate(reservations))
+    if (count == 0 && isFree(cell))
+      return cell;
+  return addCell(0);
+}
+
+void Scheduler::storeTop(unsigned cell) {
+  Shuffle shuffle(machine, ledger);
+  shuffle.accessAt(ledger.getAddress(cell), none,
+                   shuffle.chooseRegister(Register::A));
+  commit(shuffle);
+}
+
+/// Sends a new variable to its home.
+void Scheduler::settle(ValueId value, const Node *next) {
+  bool isUsedNext =
+      next && next->kind <= Node::If && is_contained(next->operands, value);
+  if (ledger[value].uses <= unsigned(isUsedNext) || ledger.isInMemory(value))
+    return;
+  Home home = Home(plan.ask(Plan::HomeOf, value, numHomes));
+
+  // Straight into the cell where the end of the block wants it, if that is
+  // free.
+  ValueId target = graph.variables[value].feeds;
+  unsigned cell = target == none ? none : ledger[target].cell;
+  if (cell != none && !isFree(cell))
+    cell = none;
+  if (home == Home::Anywhere && cell != none)
+    home = Home::Memory;
+  ledger[value].home = home;
+
+  Values copies(1 + isUsedNext, value);
+  switch (home) {
+  case Home::Anywhere:
+    return;
+  case Home::Stack:
+    bringToMove(value, value, Plan::ResultShuffle);
+    machine.a = machine.a == value ? none : machine.a;
+    return;
+  case Home::Return:
+    bringToMove(copies, value, Plan::ResultShuffle);
+    return move({Push});
+  case Home::A:
+    if (machine.a == value)
+      return;
+    vacateA();
+    bringToMove(value, value, Plan::ResultShuffle);
+    return move({SetA});
+  case Home::Memory:
+    bringToMove(copies, value, Plan::ResultShuffle);
+    ledger[value].cell = cell = cell == none ? findCell() : cell;
+    ledger.cells[cell] = value;
+    return storeTop(cell);
+  }
+}
+
+//===----------------------------------------------------------------------===//
+// Nodes
+//===----------------------------------------------------------------------===//
+
+/// Emits a block whose uses are held, up to its yields.
+void Scheduler::emitNodes(BlockId block) {
+  bool reversesYields = graph.blocks[block].yields.size() > 1 &&
+                        plan.ask(Plan::ReversesYields, current);
+  SmallVector<NodeId, 32> order =
+      orderBlock(graph, block, reversesYields, plan);
+  SaveAndRestore outerNode(current);
+  SaveAndRestore outerOrigin(origin);
+  for (auto [position, id] : enumerate(order)) {
+    if (!result.succeeded)
+      return;
+    const Node &node = graph.nodes[id];
+    current = id;
+    origin = node.origin;
+    ledger.trim(machine);
+    if (node.kind == Node::Compute)
+      emitCompute(node);
+    else if (node.kind == Node::If)
+      emitIf(node);
+    else if (node.blocks.empty())
+      emitAccess(node);
+    else
+      emitLoop(node);
+
+    const Node *next = position + 1 < order.size()
+                           ? &graph.nodes[order[position + 1]]
+                           : nullptr;
+    for (ValueId value : reverse(node.results))
+      settle(value, next);
+  }
+}
+
+void Scheduler::emitCompute(const Node &node) {
+  // A node goes with its family unless the plan sets it apart.
+  const Family &family = graph.families[node.family];
+  auto ask = [&](Plan::Topic ofFamily, Plan::Topic ofNode, unsigned count) {
+    unsigned answer = plan.ask(ofFamily, node.family, count);
+    return family.numNodes > 1
+               ? (answer + plan.ask(ofNode, current, count)) % count
+               : answer;
+  };
+  const Recipe &recipe = family.recipes[ask(
+      Plan::FamilyRecipe, Plan::NodeRecipe, family.recipes.size())];
+  bool isCall = family.numNodes > 1 && recipe.cost.words > 2 &&
+                !ask(Plan::FamilySharing, Plan::NodeSharing, 2);
+
+  release(node.operands);
+  if (recipe.clobbersA)
+    vacateA();
+  bring({.wanted = node.operands,
+         .commutative = node.primitive.isCommutative(),
+         .keepsFirst = recipe.keepsFirst,
+         .clobbersA = recipe.clobbersA,
+         .dataPeak = recipe.dataPeak,
+         .returnPeak = recipe.returnPeak + isCall},
+        Plan::OperandShuffle);
+
+  Stack &data = machine.data;
+  ValueId first = data.peek(node.operands.size() - 1);
+  for (unsigned count = node.operands.size(); count; --count)
+    data.pop();
+  data.keepTop(ga144::dataStackDepth - recipe.dataPeak);
+  if (isCall)
+    emitCall(recipe);
+  else
+    emitRecipe(recipe, data.size(), machine.returns.size());
+  if (sinceReceive)
+    *sinceReceive += frequency * recipe.cost.ticks;
+
+  if (recipe.keepsFirst)
+    data.push(first);
+  for (ValueId value : node.results)
+    data.push(value);
+  if (recipe.clobbersA)
+    machine.a = none;
+}
+
+void Scheduler::emitRecipe(const Recipe &recipe, unsigned dataDepth,
+                           unsigned returnDepth) {
+  for (Step step : recipe.steps) {
+    if (!step.item.operand.isConstant())
+      step.item.operand.label += code.numLabels;
+    SaveAndRestore weighted(frequency, frequency * step.frequency);
+    emit(step.item, dataDepth + step.dataDepth, returnDepth + step.returnDepth);
+  }
+  code.numLabels += recipe.numLabels;
+}
+
+void Scheduler::emitCall(const Recipe &recipe) {
+  Subroutine *callee = find_if(subroutines, [&](const Subroutine &other) {
+    return other.recipe == &recipe;
+  });
+  if (callee == subroutines.end())
+    callee =
+        &subroutines.emplace_back(Subroutine{&recipe, code.addLabel(), origin});
+  callee->frequency += frequency;
+  // The depths allow for the callee, since a call is moved as one instruction.
+  emit(Item::branch(Call, Operand::address(callee->label)),
+       machine.data.size() + recipe.dataPeak,
+       machine.returns.size() + recipe.returnPeak + 1);
+}
+
+void Scheduler::emitSubroutines() {
+  for (const Subroutine &subroutine : subroutines) {
+    origin = subroutine.origin;
+    frequency = subroutine.frequency;
+    emitLabel(subroutine.label);
+    // The callers may have left no room on either stack.
+    emitRecipe(*subroutine.recipe, ga144::dataStackDepth,
+               ga144::returnStackDepth);
+    emit(Item::instruction(Return), ga144::dataStackDepth,
+         ga144::returnStackDepth);
+  }
+}
+
+void Scheduler::emitAccess(const Node &node) {
+  ValueId address = node.operands.back();
+  ValueId loaded = node.kind == Node::Load ? node.results.front() : none;
+  release(node.operands);
+  if (node.advances)
+    vacateA();
+
+  bool isInA = machine.a == address;
+  bool isInB = machine.b == address && !isInA && !node.advances;
+  bool isOnStack = !isInA && !isInB && (isVariable(address) || node.advances);
+  bring({.wanted = ArrayRef(node.operands).drop_back(!isOnStack),
+         .clobbersA = node.advances,
+         .keepsA = isInA && (isVariable(address) || node.advances),
+         .keepsB = isInB && isVariable(address)},
+        Plan::OperandShuffle);
+
+  Shuffle shuffle(machine, ledger);
+  Register scratch = Register::A;
+  if (!node.advances && machine.a != address && machine.b != address) {
+    scratch =
+        shuffle.chooseRegister(node.isTransfer() ? Register::B : Register::A);
+    if (!ledger.isPrecious(machine.a) &&
+        plan.ask(Plan::AddressRegister, current))
+      scratch = scratch == Register::A ? Register::B : Register::A;
+  }
+  if (isOnStack)
+    shuffle.run({scratch == Register::A ? SetA : SetB});
+  if (node.advances) {
+    shuffle.access(Register::A, loaded, true);
+    shuffle.machine.a = node.results.back();
+  } else {
+    shuffle.accessAt(address, loaded, scratch);
+  }
+  commit(shuffle);
+
+  if (!node.isTransfer())
+    return;
+  if (node.kind == Node::Store)
+    result.latency += sinceReceive.value_or(0);
+  sinceReceive = node.kind == Node::Load ? std::optional(0.0) : std::nullopt;
+}

@@ -1,0 +1,224 @@
+//===- Search.cpp - The search for a core's best code ---------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+//
+// Scheduling a core takes microseconds, so plans are judged by the packed code
+// that they lead to. The search tries a few styles of graph, and then changes
+// one or two answers of the best plan at a time.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Search.h"
+
+#include "Compaction.h"
+#include "Scheduler.h"
+
+#include <random>
+
+using namespace espalier;
+using namespace espalier::f18a;
+using namespace espalier::f18a::codegen;
+
+/// The work allowed for each unit of effort, in nodes scheduled.
+static constexpr int64_t workPerEffort = 6000;
+
+namespace {
+struct Candidate {
+  Style style;
+  std::shared_ptr<const Graph> graph;
+  Plan plan;
+  Schedule schedule = {};
+  double score = 0;
+};
+
+class Search {
+public:
+  Search(spatial::CoreOp core, const NetworkInfo &network, Objective objective)
+      : core(core), network(network), objective(objective) {}
+
+  Code run(unsigned effort);
+
+private:
+  double getScore(const Code &code, double latency);
+  bool evaluate(Candidate &candidate);
+  bool repair(Candidate &candidate, int64_t work);
+  Candidate start(Style style);
+  void improve(Candidate &candidate, int64_t work, double tolerance);
+  Candidate chooseStyle(int64_t work);
+  void offer(const Candidate &candidate);
+
+  spatial::CoreOp core;
+  const NetworkInfo &network;
+  Objective objective;
+  RecipeBook book;
+  ga144::NodeProgram scratch;
+  std::mt19937 random;
+  /// The best finished code so far.
+  Code best;
+  double bestScore = std::numeric_limits<double>::infinity();
+};
+} // namespace
+
+/// The logarithm of the cost, so that differences are ratios.
+double Search::getScore(const Code &code, double latency) {
+  // How many times more a fraction of the time weighs than that of the size.
+  constexpr double fast = 3, small = 0.02;
+  // Code that does not fit loses to all that does.
+  constexpr double misfit = 1000;
+  Cost cost = measure(code, scratch);
+  bool fits = cost.words <= ga144::ramWords;
+  double weight = fits && objective == Objective::Time ? fast : small;
+  return (fits ? 0 : misfit) +
+         (std::log(cost.words + 8) +
+          weight * std::log(1 + cost.ticks + latency / 2)) /
+             (1 + weight);
+}
+
+bool Search::evaluate(Candidate &candidate) {
+  Schedule &schedule = candidate.schedule;
+  schedule = Scheduler(*candidate.graph, candidate.plan).run();
+  if (schedule.succeeded)
+    candidate.score = getScore(schedule.code, schedule.latency);
+  return schedule.succeeded;
+}
+
+static int64_t getWork(const Candidate &candidate) {
+  return candidate.graph->nodes.size() + 8;
+}
+
+/// Moves variables to memory until the plan succeeds or the work is spent.
+bool Search::repair(Candidate &candidate, int64_t work) {
+  while (!evaluate(candidate)) {
+    work -= getWork(candidate);
+    if (work < 0 || candidate.schedule.culprit == none)
+      return false;
+    candidate.plan.at(Plan::HomeOf, candidate.schedule.culprit) =
+        uint8_t(Home::Memory);
+  }
+  return true;
+}
+
+/// Whether a variable is used once, by a plain node of its own block.
+static bool isTemporary(const Graph &graph, const Variable &variable) {
+  if (variable.node == none || variable.feeds != none)
+    return false;
+  const Node &node = graph.nodes[variable.node];
+  return node.users.size() == 1 && graph.nodes[node.users[0]].kind < Node::If;
+}
+
+Candidate Search::start(Style style) {
+  auto graph =
+      std::make_shared<Graph>(selectInstructions(core, network, style, book));
+  Candidate stacked{style, graph, Plan(*graph)}, stored = stacked;
+  if (evaluate(stacked))
+    return stacked;
+
+  // The stacks are crowded. Spill as little as will do, or else all that lives
+  // long, or else everything.
+  auto spill = [&](bool temporariesToo) {
+    for (auto [value, variable] : llvm::enumerate(graph->variables))
+      if (temporariesToo || !isTemporary(*graph, variable))
+        stored.plan.at(Plan::HomeOf, value) = uint8_t(Home::Memory);
+    return repair(stored, workPerEffort / 4);
+  };
+  if (!spill(false) && !spill(true))
+    llvm_unreachable("a plan that keeps everything in memory succeeds");
+  return repair(stacked, workPerEffort / 2) && stacked.score < stored.score
+             ? stacked
+             : stored;
+}
+
+/// Walks among plans, accepting one that is worse by up to `tolerance` at first
+/// and by nothing at last, and leaves the best that it met.
+void Search::improve(Candidate &candidate, int64_t work, double tolerance) {
+  Candidate trial = candidate;
+  std::vector<Plan::Question> questions = candidate.plan.questions;
+  double score = candidate.score;
+  // Few questions are soon exhausted.
+  int64_t numTrials = std::min<int64_t>(work / getWork(candidate),
+                                        questions.size() * (1 + work / 600));
+  for (int64_t left = numTrials; left > 0 && !questions.empty(); --left) {
+    llvm::SmallVector<std::pair<uint8_t *, uint8_t>, 4> changes;
+    do {
+      auto [topic, subject, numAnswers] =
+          questions[random() % questions.size()];
+      uint8_t &answer = trial.plan.at(topic, subject);
+      changes.emplace_back(&answer, answer);
+      answer = (answer + 1 + random() % (numAnswers - 1)) % numAnswers;
+    } while (random() % 4 == 0);
+
+    if (evaluate(trial) &&
+        trial.score <= score + tolerance * left / numTrials) {
+      score = trial.score;
+      questions = trial.plan.questions;
+      if (score < candidate.score)
+        candidate = trial;
+    } else {
+      for (auto [answer, previous] : llvm::reverse(changes))
+        *answer = previous;
+    }
+  }
+}
+
+/// Flips each option of the style that matters, and keeps what helps.
+Candidate Search::chooseStyle(int64_t work) {
+  auto attempt = [&](Style style) {
+    Candidate candidate = start(style);
+    improve(candidate, work, 0);
+    return candidate;
+  };
+  Candidate winner =
+      attempt({Style::Pointers, Style::IndexFromCounter, Style::Reciprocals});
+  for (unsigned index = 0; index < Style::NumOptions; ++index) {
+    auto option = Style::Option(index);
+    if (!winner.style.matters(option))
+      continue;
+    Style style = winner.style;
+    style.flip(option);
+    if (Candidate other = attempt(style); other.score < winner.score)
+      winner = std::move(other);
+  }
+  return winner;
+}
+
+/// Finishes the code of `candidate`, and keeps it if it is the best so far.
+void Search::offer(const Candidate &candidate) {
+  // Far beyond a core's size, only a rough size is of any use.
+  constexpr int64_t foldingWork = 20000;
+  Code code = candidate.schedule.code;
+  shortenJumps(code);
+  int64_t work = foldingWork;
+  do {
+    double score = getScore(code, candidate.schedule.latency);
+    if (score < bestScore) {
+      bestScore = score;
+      best = code;
+    }
+    work -= code.steps.size();
+  } while (work > 0 && foldRepetition(code));
+}
+
+Code Search::run(unsigned effort) {
+  Candidate candidate = chooseStyle(workPerEffort / 6);
+  offer(candidate);
+  improve(candidate, workPerEffort, 0);
+  offer(candidate);
+
+  // Greater efforts begin alike, so they never end with a worse score.
+  if (effort > 1) {
+    int64_t work = workPerEffort * (effort - 1);
+    Candidate fresh = chooseStyle(work / 8);
+    for (Candidate *walker : {&candidate, &fresh}) {
+      improve(*walker, work / 3, 0.02);
+      offer(*walker);
+    }
+  }
+  return std::move(best);
+}
+
+Code codegen::generateCode(spatial::CoreOp core, const NetworkInfo &network,
+                           const LowerToF18AOptions &options) {
+  return Search(core, network, options.objective).run(options.effort);
+}

@@ -1,0 +1,80 @@
+//===- Selector.h - The state of instruction selection ----------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_F18A_SELECTOR_H
+#define ESPALIER_PASSES_F18A_SELECTOR_H
+
+#include "Selection.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+#include "llvm/ADT/MapVector.h"
+
+namespace espalier::f18a::codegen {
+
+std::optional<Word> getConstant(mlir::Value value);
+
+/// The array and index of a load or a store; nulls for any other op.
+std::pair<mlir::Value, mlir::Value> getElement(mlir::Operation *op);
+
+/// A variable of a loop that holds the address of an element in each turn.
+struct Pointer {
+  ValueId initial = none;
+  ValueId current = none;
+  ValueId next = none;
+  Word stride = 0;
+  mlir::Operation *lastAccess = nullptr;
+};
+using Pointers =
+    llvm::SmallMapVector<std::pair<mlir::Value, mlir::Value>, Pointer, 2>;
+
+class Selector {
+public:
+  Selector(const NetworkInfo &network, Style &style, Graph &graph)
+      : network(network), style(style), graph(graph), builder(graph, style) {}
+
+  void layOutArrays(spatial::CoreOp core);
+  /// Translates `block` and returns what its terminator passes on.
+  Values select(mlir::Block &block);
+
+private:
+  Term getTerm(mlir::Value value);
+  ValueId get(mlir::Value value);
+  Values get(mlir::ValueRange values);
+  void define(mlir::Value value, Term term);
+  void define(mlir::ValueRange values, llvm::ArrayRef<ValueId> ids);
+  Test getTest(mlir::Value condition);
+  Test getZeroTest(mlir::Value value);
+
+  void select(mlir::Operation *op);
+  Term selectBinary(mlir::Operation *op);
+  Term selectDivision(mlir::Operation *op);
+  void selectSelects(mlir::arith::SelectOp first);
+  void selectTransfer(mlir::Operation *op);
+  void selectAccess(mlir::Operation *op);
+
+  // In SelectControl.cpp.
+  void selectIf(mlir::scf::IfOp op);
+  void selectWhile(mlir::scf::WhileOp op);
+  void selectFor(mlir::scf::ForOp op);
+  void selectForWithoutCounter(mlir::scf::ForOp op);
+  Pointers findPointers(mlir::scf::ForOp op);
+  Values addArguments(BlockId block, unsigned count);
+  float getTrips(mlir::scf::ForOp op);
+
+  const NetworkInfo &network;
+  Style &style;
+  Graph &graph;
+  GraphBuilder builder;
+  /// The term of an array is its address.
+  llvm::DenseMap<mlir::Value, Term> terms;
+  llvm::DenseMap<mlir::Operation *, Pointer *> pointerOfAccess;
+};
+
+} // namespace espalier::f18a::codegen
+
+#endif // ESPALIER_PASSES_F18A_SELECTOR_H

@@ -1,0 +1,317 @@
+//===- RandomCore.cpp - Random word code for one core ---------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "RandomCore.h"
+
+#include "espalier/Target/GA144/ISA.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <random>
+
+using namespace espalier;
+using llvm::formatv;
+using std::string;
+using Names = std::vector<string>;
+
+static int32_t pickNumber(std::mt19937 &random) {
+  int32_t power = 1 << random() % ga144::wordBits;
+  int32_t choices[] = {
+      int32_t(random() % 7),     power,   power - 1,     power + 1,
+      int32_t(random()) % power, 1 << 17, (1 << 17) - 1, int32_t(random())};
+  int64_t number = choices[random() % std::size(choices)];
+  return ga144::toSigned(ga144::toWord(random() % 3 ? number : -number));
+}
+
+namespace {
+class CoreWriter {
+public:
+  explicit CoreWriter(uint32_t seed) : random(seed) {}
+
+  string write() {
+    text = "spatial.network { spatial.core @core at <7, 1> done {\n";
+    for (unsigned count = below(3); count; --count)
+      addArray();
+    // Some programs are all arithmetic, others all control or all variables.
+    controlShare = below(4) * 20;
+    heavyShare = below(3) * 25;
+    for (unsigned count = 1 + below(heavyShare ? 4 : 12); count; --count)
+      scope.push_back(define("dataflow.read : i18"));
+    budget = 1 + below(heavyShare ? 8 : 18);
+    while (budget > 0)
+      writeStatement();
+    line("dataflow.write " + scope.back() + " : i18");
+    for (unsigned count = below(scope.size() + 1); count; --count)
+      line("dataflow.write " + pickVariable() + " : i18");
+    for (const string &array : arrays)
+      if (below(2))
+        line("dataflow.write " + load(array) + " : i18");
+    return text + "} }\n";
+  }
+
+private:
+  static constexpr unsigned arraySize = 4;
+  static constexpr auto arrayType = "memref<4xi18>";
+
+  unsigned below(unsigned bound) { return random() % bound; }
+  template <typename Range>
+  auto pick(const Range &range) {
+    return std::data(range)[below(std::size(range))];
+  }
+  string pickOf(std::initializer_list<const char *> list) { return pick(list); }
+
+  void line(const string &code) { text += code + "\n"; }
+  string newName() { return "%v" + std::to_string(numNames++); }
+  string define(const string &code) {
+    string name = newName();
+    line(name + " = " + code);
+    return name;
+  }
+  string number(int32_t value) {
+    return define(formatv("arith.constant {0} : i18", value));
+  }
+  string apply(const string &op, const string &lhs, const string &rhs) {
+    return define(formatv("arith.{0} {1}, {2} : i18", op, lhs, rhs));
+  }
+
+  /// Prefers recent values, which makes deep expressions.
+  string pickVariable() {
+    return below(2) ? pick(scope) : pick(llvm::ArrayRef(scope).take_back(2));
+  }
+  string pickOperand() {
+    return below(4) ? pickVariable() : number(pickNumber(random));
+  }
+  Names pickOperands(unsigned count) {
+    Names names;
+    while (count--)
+      names.push_back(pickOperand());
+    return names;
+  }
+  /// An operand of which something may be known.
+  string pickNarrow() {
+    string value = pickOperand();
+    if (below(2))
+      return value;
+    return below(2) ? apply("andi", value, number((1 << below(18)) - 1))
+                    : apply("shrsi", value, number(below(18)));
+  }
+  string compare(const string &predicate, const string &value) {
+    return define(
+        formatv("arith.cmpi {0}, {1}, {2} : i18", predicate, value, number(0)));
+  }
+  string pickCondition() {
+    string value = pickVariable();
+    if (below(2))
+      value = apply(pickOf({"subi", "andi", "addi"}), value, pickOperand());
+    return compare(pickOf({"eq", "ne", "slt", "sge"}), value);
+  }
+  string select(const string &condition, const string &yes, const string &no) {
+    return define(
+        formatv("arith.select {0}, {1}, {2} : i18", condition, yes, no));
+  }
+
+  void addArray() {
+    Names words;
+    while (words.size() < arraySize)
+      words.push_back(std::to_string(pickNumber(random)));
+    arrays.push_back(
+        define(formatv("spatial.storage dense<[{0}]> : tensor<4xi18> -> {1}",
+                       llvm::join(words, ", "), arrayType)));
+  }
+  string pickIndex() {
+    if (below(5) == 0)
+      return define(formatv("arith.constant {0} : index", below(arraySize)));
+    string index;
+    if (counters.empty() || below(4) == 0) {
+      index = apply("andi", pickVariable(), number(arraySize - 1));
+    } else {
+      index = below(4) ? counters.back() : pick(counters);
+      if (below(3) == 0)
+        index = below(2) ? apply("addi", index, number(1))
+                         : apply("subi", number(2), index);
+    }
+    return define("arith.index_cast " + index + " : i18 to index");
+  }
+  string load(const string &array) {
+    return define(
+        formatv("memref.load {0}[{1}] : {2}", array, pickIndex(), arrayType));
+  }
+
+  void writeStatement() {
+    --budget;
+    if (below(100) < controlShare)
+      return below(3) == 0 ? writeIf() : below(3) ? writeFor() : writeWhile();
+    if (below(100) < heavyShare)
+      return writeHeavy();
+    unsigned kind = below(arrays.empty() ? 8 : 12);
+    if (kind == 0) {
+      scope.push_back(define("dataflow.read : i18"));
+    } else if (kind == 1) {
+      line("dataflow.write " + pickOperand() + " : i18");
+    } else if (kind == 2) {
+      string condition = pickCondition();
+      for (unsigned count = 1 + below(2); count; --count) {
+        Names arms = pickOperands(2);
+        scope.push_back(select(condition, arms[0], arms[1]));
+      }
+    } else if (kind < 8) {
+      Names operands = pickOperands(2);
+      scope.push_back(
+          apply(pickOf({"addi", "subi", "subi", "andi", "ori", "xori"}),
+                operands[0], operands[1]));
+    } else if (kind < 10) {
+      scope.push_back(load(pick(arrays)));
+    } else {
+      string value = pickOperand(), array = pick(arrays);
+      line(formatv("memref.store {0}, {1}[{2}] : {3}", value, array,
+                   pickIndex(), arrayType));
+    }
+  }
+
+  void writeHeavy() {
+    string lhs = pickNarrow(), rhs = pickNarrow();
+    switch (below(5)) {
+    case 0:
+      rhs = below(2) ? number(below(18))
+                     : apply("andi", rhs, number(pick(std::array{15, 17})));
+      return scope.push_back(
+          apply(pickOf({"shli", "shrsi", "shrui"}), lhs, rhs));
+    case 1:
+      return scope.push_back(apply("muli", lhs, rhs));
+    case 2:
+      return scope.push_back(
+          define(formatv("dataflow.mul_shift {0}, {1}, {2} : i18", lhs, rhs,
+                         below(2) ? 1 + below(18) : 16 + below(3))));
+    case 3:
+      return defineAll(2, formatv("arith.mul{0}i_extended {1}, {2} : i18",
+                                  pickOf({"s", "u"}), lhs, rhs));
+    default:
+      if (int32_t divisor = pickNumber(random); divisor && below(2))
+        rhs = number(divisor);
+      else
+        rhs = select(compare("eq", rhs), number(3), rhs);
+      string signedness = pickOf({"si", "ui"});
+      for (unsigned count = 1 + below(2); count; --count)
+        scope.push_back(apply(pickOf({"div", "rem"}) + signedness, lhs, rhs));
+    }
+  }
+
+  Names newNames(unsigned count) {
+    Names names(count);
+    llvm::for_each(names, [&](string &name) { name = newName(); });
+    return names;
+  }
+  void defineAll(unsigned count, const string &code) {
+    Names results = newNames(count);
+    line(count ? llvm::join(results, ", ") + " = " + code : code);
+    llvm::append_range(scope, results);
+  }
+  static string getTypes(unsigned count) {
+    return llvm::join(Names(count, "i18"), ", ");
+  }
+  static string list(const Names &values) {
+    return values.empty()
+               ? ""
+               : llvm::join(values, ", ") + " : " + getTypes(values.size());
+  }
+  static string bind(const Names &arguments, const Names &values) {
+    Names pairs;
+    for (auto [argument, value] : llvm::zip(arguments, values))
+      pairs.push_back(argument + " = " + value);
+    return llvm::join(pairs, ", ");
+  }
+
+  /// The text of a block that sees `arguments` and that `end` terminates.
+  string writeBlock(const Names &arguments, llvm::function_ref<string()> end) {
+    string outer = std::exchange(text, "");
+    size_t size = scope.size();
+    llvm::append_range(scope, arguments);
+    for (unsigned count = below(5); count && budget > 0; --count)
+      writeStatement();
+    line(end());
+    scope.resize(size);
+    return std::exchange(text, outer);
+  }
+  string writeYielding(const Names &arguments, unsigned count) {
+    return writeBlock(arguments,
+                      [&] { return "scf.yield " + list(pickOperands(count)); });
+  }
+  unsigned pickArity() { return below(below(8) ? 4 : 12); }
+
+  void writeIf() {
+    unsigned count = pickArity();
+    string condition = pickCondition();
+    string yes = writeYielding({}, count), no = writeYielding({}, count);
+    defineAll(count, formatv("scf.if {0} -> ({1}) {{\n{2}} else {{\n{3}}",
+                             condition, getTypes(count), yes, no));
+  }
+
+  void writeFor() {
+    unsigned count = pickArity();
+    Names initial = pickOperands(count), arguments = newNames(count);
+    string bound = below(3) ? number(below(8) ? 2 + below(2) : below(2))
+                            : apply("andi", pickVariable(), number(3));
+    string zero = number(0), one = number(1), index = newName();
+    string carried = count ? formatv("iter_args({0}) -> ({1})",
+                                     bind(arguments, initial), getTypes(count))
+                           : string();
+    counters.push_back(index);
+    arguments.insert(arguments.begin(), index);
+    string body = writeYielding(arguments, count);
+    counters.pop_back();
+    defineAll(
+        count,
+        formatv("scf.for unsigned {0} = {1} to {2} step {3} {4} : i18 {{\n{5}}",
+                index, zero, bound, one, carried, body));
+  }
+
+  /// The last variable counts towards zero.
+  void writeWhile() {
+    unsigned numCarried = 1 + pickArity(), numPassed = 1 + pickArity();
+    string predicate = pickOf({"eq", "ne", "slt", "sge"});
+    int32_t step = predicate == "slt" ? 1 : -1;
+    Names initial = pickOperands(numCarried - 1);
+    initial.push_back(number(-step * int32_t(below(3))));
+    Names carried = newNames(numCarried), passed = newNames(numPassed);
+
+    string before = writeBlock(carried, [&] {
+      Names values = pickOperands(numPassed - 1);
+      values.push_back(carried.back());
+      return "scf.condition(" + compare(predicate, carried.back()) + ") " +
+             list(values);
+    });
+    string after = writeBlock(passed, [&] {
+      Names values = pickOperands(numCarried - 1);
+      values.push_back(apply("addi", passed.back(), number(step)));
+      return "scf.yield " + list(values);
+    });
+    defineAll(numPassed, formatv("scf.while ({0}) : ({1}) -> ({2}) {{\n{3}} do "
+                                 "{{\n^bb0({4}: i18):\n{5}}",
+                                 bind(carried, initial), getTypes(numCarried),
+                                 getTypes(numPassed), before,
+                                 llvm::join(passed, ": i18, "), after));
+  }
+
+  std::mt19937 random;
+  string text;
+  Names scope, arrays, counters;
+  unsigned numNames = 0, controlShare = 0, heavyShare = 0;
+  int budget = 0;
+};
+} // namespace
+
+string f18a::testing::writeRandomCore(uint32_t seed) {
+  return CoreWriter(seed).write();
+}
+
+string f18a::testing::writeRandomInput(uint32_t seed, unsigned count) {
+  std::mt19937 random(seed);
+  string text;
+  while (count--)
+    text += std::to_string(pickNumber(random)) + " ";
+  return text;
+}
