@@ -72,6 +72,7 @@ static unsigned getInputWidth(ModuleOp module) {
 
 LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
   inputWidth = getInputWidth(module);
+  buildGA144Pipeline(pm, options.pipeline, stageOf(module), getLastStage());
   return success();
 }
 

@@ -9,9 +9,16 @@
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Entry/Passes.h"
-#include "espalier/Passes/PartialEvaluation/Passes.h"
-#include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/F18A/Passes.h"
+#include "espalier/Passes/Fit/Passes.h"
+#include "espalier/Passes/Legalize/Passes.h"
+#include "espalier/Passes/Native/Passes.h"
+#include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "espalier/Passes/Partition/Passes.h"
+#include "espalier/Passes/Place/Passes.h"
+#include "espalier/Passes/Regions/Passes.h"
+#include "espalier/Passes/Route/Passes.h"
+#include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
@@ -19,6 +26,7 @@
 #include "mlir/InitAllExtensions.h"
 
 using namespace mlir;
+using namespace espalier;
 
 void espalier::registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
@@ -30,12 +38,56 @@ void espalier::registerDialects(DialectRegistry &registry) {
   interpreter::registerModels(registry);
 }
 
+namespace {
+/// `PipelineOptions` as they are written in a pass pipeline.
+struct TextualOptions : PassPipelineOptions<TextualOptions> {
+  Option<unsigned> optLevel{
+      *this, "opt-level", llvm::cl::init(PipelineOptions().optLevel),
+      llvm::cl::desc("0: no search; 1: quick; 2: the best code")};
+  Option<std::string> objective{*this, "objective",
+                                llvm::cl::init(PipelineOptions().objective),
+                                llvm::cl::desc("time, size or energy")};
+  Option<unsigned> maxCores{
+      *this, "max-cores", llvm::cl::init(0),
+      llvm::cl::desc("The most cores to use, relays included; 0 offers all")};
+  Option<uint64_t> seed{*this, "seed", llvm::cl::init(PipelineOptions().seed),
+                        llvm::cl::desc("Equal seeds give equal code")};
+  Option<bool> keepComputation{
+      *this, "keep-computation", llvm::cl::init(false),
+      llvm::cl::desc(
+          "Treat initial data as unknown and all variables as live")};
+
+  PipelineOptions get() const {
+    PipelineOptions options;
+    options.optLevel = optLevel;
+    options.objective = objective;
+    options.maxCores = maxCores;
+    options.seed = seed;
+    options.keepComputation = keepComputation;
+    return options;
+  }
+};
+} // namespace
+
 void espalier::registerPasses() {
   // In the order of the pipeline.
   registerEntryPasses();
   registerPartialEvaluationPasses();
+  registerLegalizePasses();
+  registerRegionsPasses();
+  registerPartitionPasses();
+  registerPlacePasses();
+  registerRoutePasses();
+  registerFitPasses();
+  registerSeparatePasses();
   f18a::registerF18APasses();
   registerSuperoptimizePasses();
   registerNativePasses();
   registerNativePipeline();
+
+  PassPipelineRegistration<TextualOptions>(
+      "espalier-to-ga144", "Compiles a program with a @main to F18A code",
+      [](OpPassManager &pm, const TextualOptions &options) {
+        buildGA144Pipeline(pm, options.get());
+      });
 }

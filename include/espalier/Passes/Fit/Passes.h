@@ -1,0 +1,22 @@
+//===- Passes.h - Fitting by measurement ----------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_FIT_PASSES_H
+#define ESPALIER_PASSES_FIT_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace espalier {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "espalier/Passes/Fit/Passes.h.inc"
+
+} // namespace espalier
+
+#endif // ESPALIER_PASSES_FIT_PASSES_H

@@ -1,0 +1,37 @@
+//===- Passes.td - Fitting by measurement ---------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_FIT_PASSES_TD
+#define ESPALIER_PASSES_FIT_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def Fit : Pass<"espalier-fit", "::mlir::ModuleOp"> {
+  let summary = "Partitions, places and routes until every core really fits";
+  let description = [{
+    Requires a fabric and a residual `@main`. Maps a clone of the module, runs
+    the back end on it, and reads each core's size through
+    `CoreCodeOpInterface`. Where a core is too full, it corrects the estimates
+    by what it measured and maps again.
+
+    Afterwards the module is partitioned, placed and routed, and the same back
+    end gives cores that fit. Otherwise it fails with the core, its size and the
+    source lines that fill it.
+  }];
+  let options = [
+    ListOption<"backEnd", "back-end", "::mlir::OpPassManager",
+               "What turns routed code into each core's: builtin.module(...)">,
+    Option<"exact", "exact", "bool", "true", "Solve small problems with Z3">,
+    Option<"weighted", "weighted", "bool", "true",
+           "Count messages by how often they are sent, not by their code">,
+    Option<"maxCores", "max-cores", "unsigned", "0",
+           "The most cores, relays included; 0 offers every core">,
+    Option<"seed", "seed", "uint64_t", "1", "Equal seeds give equal results">,
+    Option<"remarks", "remarks", "bool", "false", "Report each attempt">
+  ];
+}
+
+#endif // ESPALIER_PASSES_FIT_PASSES_TD

@@ -1,0 +1,113 @@
+//===- GA144Pipeline.cpp - From source to F18A code -----------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
+#include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Passes/Entry/Passes.h"
+#include "espalier/Passes/F18A/Passes.h"
+#include "espalier/Passes/Fit/Passes.h"
+#include "espalier/Passes/Legalize/Passes.h"
+#include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "espalier/Passes/Place/Passes.h"
+#include "espalier/Passes/Regions/Passes.h"
+#include "espalier/Passes/Route/Passes.h"
+#include "espalier/Passes/Separate/Passes.h"
+#include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Pipelines/Pipelines.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace espalier;
+
+/// A core holds so little that a loop is unrolled only if that costs nearly
+/// nothing.
+constexpr unsigned unrollBudget = 8;
+
+Stage espalier::stageOf(ModuleOp module) {
+  Stage stage = Stage::Source;
+  module.walk([&](Operation *op) {
+    if (isa<f18a::ChipOp>(op))
+      stage = std::max(stage, Stage::F18A);
+    else if (isa<spatial::NetworkOp>(op))
+      stage = std::max(stage, Stage::Network);
+    else if (isa<spatial::ComputeOp>(op))
+      stage = std::max(stage, Stage::Partitioned);
+    else if (isa<dataflow::GrainOp, spatial::StorageOp>(op))
+      stage = std::max(stage, Stage::Dataflow);
+  });
+  return stage;
+}
+
+static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createLowerEntry());
+  PartialEvaluateOptions evaluation;
+  evaluation.unrollBudget = unrollBudget;
+  evaluation.keepComputation = options.keepComputation;
+  pm.addPass(createPartialEvaluate(evaluation));
+  pm.addPass(arith::createArithExpandOpsPass());
+}
+
+static void addRegions(OpPassManager &pm) {
+  pm.addPass(createSplitArrays());
+  pm.addPass(createLowerToWords());
+  pm.addPass(createFormRegions());
+}
+
+static void addCodeGeneration(OpPassManager &pm, const PipelineOptions &options,
+                              unsigned effort) {
+  pm.addPass(createLowerToWords());
+  f18a::LowerToF18AOptions lowering;
+  lowering.objective = options.objective == "size" ? f18a::Objective::Size
+                                                   : f18a::Objective::Time;
+  lowering.effort = effort;
+  pm.addPass(f18a::createLowerToF18A(lowering));
+}
+
+static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
+  FitOptions fit;
+  OpPassManager &backEnd =
+      fit.backEnd.emplace_back(ModuleOp::getOperationName());
+  backEnd.addPass(createSeparate());
+  addCodeGeneration(backEnd, options, /*effort=*/1);
+  fit.exact = options.optLevel > 0;
+  fit.weighted = options.objective != "size";
+  fit.maxCores = options.maxCores;
+  fit.seed = options.seed;
+  pm.addPass(createFit(fit));
+}
+
+void espalier::buildGA144Pipeline(OpPassManager &pm,
+                                  const PipelineOptions &options, Stage from,
+                                  Stage to) {
+  auto passes = [&](Stage stage) { return from < stage && stage <= to; };
+  if (passes(Stage::Dataflow))
+    addEvaluation(pm, options);
+  if (from < Stage::Network)
+    pm.addPass(createUseGA144());
+  // Going through these again is harmless, and completes a partial result.
+  if (from <= Stage::Dataflow)
+    addRegions(pm);
+  if (passes(Stage::Partitioned)) {
+    addFitting(pm, options);
+  } else if (from == Stage::Partitioned) {
+    pm.addPass(createPlace({options.seed}));
+    pm.addPass(createRoute());
+  }
+  if (passes(Stage::Network))
+    pm.addPass(createSeparate());
+  if (!passes(Stage::F18A))
+    return;
+  addCodeGeneration(pm, options, /*effort=*/options.optLevel + 1);
+  if (options.optLevel > 0) {
+    SuperoptimizeOptions search;
+    search.effort = options.optLevel;
+    search.objective = options.objective;
+    search.seed = options.seed;
+    pm.addPass(createSuperoptimize(search));
+  }
+}

@@ -1,0 +1,128 @@
+//===- CostModel.cpp - Estimates of size and frequency --------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/Common/CostModel.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace espalier;
+
+/// The passes assumed of a loop whose count is not known.
+constexpr int64_t assumedPasses = 16;
+/// Deeper nests all count as very hot, which keeps sums of costs in range.
+constexpr int64_t maxFrequency = int64_t{1} << 24;
+
+static std::optional<spatial::Test> getZeroTest(Operation *op) {
+  auto compare = dyn_cast_if_present<arith::CmpIOp>(op);
+  if (!compare || !matchPattern(compare.getRhs(), m_Zero()))
+    return std::nullopt;
+  switch (compare.getPredicate()) {
+  case arith::CmpIPredicate::ne:
+    return spatial::Test::NonZero;
+  case arith::CmpIPredicate::eq:
+    return spatial::Test::Zero;
+  case arith::CmpIPredicate::slt:
+    return spatial::Test::Negative;
+  case arith::CmpIPredicate::sge:
+    return spatial::Test::NonNegative;
+  default:
+    return std::nullopt;
+  }
+}
+
+BranchCondition espalier::analyzeCondition(Value condition) {
+  Operation *producer = condition.getDefiningOp();
+  if (std::optional<spatial::Test> test = getZeroTest(producer))
+    return {*test, producer->getOperand(0)};
+  return {spatial::Test::NonZero, condition};
+}
+
+static int64_t getPasses(Operation *loop) {
+  if (auto spanning = dyn_cast<spatial::ForOp>(loop))
+    return std::min<uint64_t>(spanning.getStaticCount().value_or(assumedPasses),
+                              maxFrequency);
+  if (auto local = dyn_cast<scf::ForOp>(loop))
+    if (std::optional<APInt> count = local.getStaticTripCount())
+      return count->getLimitedValue(maxFrequency);
+  return assumedPasses;
+}
+
+int64_t espalier::getFrequency(Block *block) {
+  Operation *parent = block->getParentOp();
+  if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
+    return onceFrequency;
+  int64_t frequency = getFrequency(parent->getBlock());
+  if (isa<scf::IfOp, spatial::IfOp>(parent))
+    frequency /= 2;
+  else if (isa<scf::ForOp, scf::WhileOp, spatial::ForOp, spatial::WhileOp>(
+               parent))
+    frequency *= getPasses(parent);
+  return std::clamp<int64_t>(frequency, 1, maxFrequency);
+}
+
+Size CostModel::getSize(StringRef opName) const {
+  return fabric ? toSize(fabric.getCost(opName)) : wordSize;
+}
+
+Size CostModel::getOwnSize(Operation *op) const {
+  if (auto storage = dyn_cast<spatial::StorageOp>(op))
+    return std::min<int64_t>(storage.getType().getNumElements(), INT32_MAX) *
+           wordSize;
+  if (op->hasTrait<OpTrait::ConstantLike>() ||
+      op->hasTrait<OpTrait::IsTerminator>() || getZeroTest(op) ||
+      isa<dataflow::GrainOp, spatial::AtOp, spatial::OnOp, spatial::ComputeOp>(
+          op))
+    return 0;
+  Size size = getSize(op->getName().getStringRef());
+  if (!fabric || op->getNumRegions() != 0)
+    return size;
+  for (Value operand : op->getOperands())
+    if (matchPattern(operand, m_Constant()))
+      size += getSize(arith::ConstantOp::getOperationName());
+  return size;
+}
+
+Size CostModel::getTotalSize(Operation *op) const {
+  Size size = 0;
+  op->walk([&](Operation *nested) { size += getOwnSize(nested); });
+  return size;
+}
+
+Size CostModel::getSharedSize(OperationName name) const {
+  return fabric ? toSize(fabric.getSharedCost(name.getStringRef())) : 0;
+}
+
+Size CostModel::getTransferSize() const {
+  return (getSize(spatial::SendOp::getOperationName()) +
+          getSize(spatial::ReceiveOp::getOperationName())) /
+         2;
+}
+
+bool CostModel::isCounterExpression(Value value, Size &budget) const {
+  if (scf::getForInductionVarOwner(value) || matchPattern(value, m_Constant()))
+    return true;
+  Operation *op = value.getDefiningOp();
+  if (!op || !isa<arith::ArithDialect>(op->getDialect()) || !isPure(op))
+    return false;
+  // Even a free op counts, so that the walk is bounded.
+  budget -= std::max<Size>(getOwnSize(op), 1);
+  return budget >= 0 && llvm::all_of(op->getOperands(), [&](Value operand) {
+           return isCounterExpression(operand, budget);
+         });
+}
+
+bool CostModel::isRecomputed(Operation *op) const {
+  if (op->hasTrait<OpTrait::ConstantLike>() || getZeroTest(op))
+    return true;
+  // A cast to an index is part of the access that follows it.
+  if (isa<arith::IndexCastOp>(op) && op->getResult(0).getType().isIndex())
+    return true;
+  Size budget = 2 * getTransferSize();
+  return op->getNumResults() == 1 &&
+         isCounterExpression(op->getResult(0), budget);
+}

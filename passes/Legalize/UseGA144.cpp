@@ -1,0 +1,75 @@
+//===- UseGA144.cpp - The GA144 as a fabric -------------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Passes/Legalize/Passes.h"
+#include "espalier/Target/GA144/ISA.h"
+
+namespace espalier {
+#define GEN_PASS_DEF_USEGA144
+#include "espalier/Passes/Legalize/Passes.h.inc"
+} // namespace espalier
+
+using namespace mlir;
+using namespace espalier;
+
+/// Typical sizes in words, with the stack traffic around each op. They only
+/// start the search: fitting corrects them by measurement.
+static constexpr std::pair<llvm::StringLiteral, double> typicalSizes[] = {
+    {"default", 0.75},
+    {"arith.constant", 1.0},
+    {"arith.index_cast", 0.0},
+    {"arith.ori", 1.25},
+    {"arith.subi", 1.25},
+    {"arith.shli", 1.0},
+    {"arith.shrsi", 1.0},
+    {"arith.shrui", 2.5},
+    {"arith.select", 2.5},
+    {"arith.muli", 2.0},
+    {"arith.muli.shared", 3.0},
+    {"arith.mulsi_extended", 2.0},
+    {"arith.mulsi_extended.shared", 8.0},
+    {"arith.mului_extended", 2.0},
+    {"arith.mului_extended.shared", 8.0},
+    {"arith.divsi", 2.0},
+    {"arith.divsi.shared", 20.0},
+    {"arith.remsi", 2.0},
+    {"arith.remsi.shared", 20.0},
+    {"arith.divui", 2.0},
+    {"arith.divui.shared", 12.0},
+    {"arith.remui", 2.0},
+    {"arith.remui.shared", 12.0},
+    {"dataflow.mul_shift", 2.0},
+    {"dataflow.mul_shift.shared", 6.0},
+    {"dataflow.read", 1.0},
+    {"dataflow.write", 1.0},
+    {"memref.load", 2.0},
+    {"memref.store", 2.0},
+    {"scf.for", 3.0},
+    {"scf.if", 2.5},
+    {"scf.while", 2.5},
+    // For each value that a loop carries or a branch gives.
+    {"scf.yield", 1.5},
+    {"spatial.receive", 1.75},
+    {"spatial.send", 1.75},
+};
+
+namespace {
+struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
+  void runOnOperation() final {
+    if (spatial::getFabric(getOperation()))
+      return;
+    Builder builder(&getContext());
+    NamedAttrList costs;
+    for (auto [name, words] : typicalSizes)
+      costs.append(name, builder.getF64FloatAttr(words));
+    spatial::setFabric(getOperation(), spatial::FabricAttr::get(
+                                           &getContext(), ga144::numRows,
+                                           ga144::numColumns, ga144::ramWords,
+                                           costs.getDictionary(&getContext())));
+  }
+};
+} // namespace

@@ -1,0 +1,4 @@
+espalier_add_sources(
+  Anneal.cpp
+  Place.cpp
+  PlacementProblem.cpp)

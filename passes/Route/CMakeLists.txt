@@ -1,0 +1,4 @@
+espalier_add_sources(
+  Negotiate.cpp
+  Route.cpp
+  RoutingProblem.cpp)

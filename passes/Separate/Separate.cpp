@@ -1,0 +1,263 @@
+//===- Separate.cpp - One program for each core ---------------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Passes/Separate/Passes.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/IRMapping.h"
+#include "passes/Common/Residual.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace espalier {
+#define GEN_PASS_DEF_SEPARATE
+#include "espalier/Passes/Separate/Passes.h.inc"
+} // namespace espalier
+
+using namespace mlir;
+using namespace espalier;
+
+static std::string getCoreName(unsigned partition) {
+  return "p" + std::to_string(partition);
+}
+
+namespace {
+/// What all projections of one program share.
+struct Outline {
+  DenseMap<Operation *, std::set<unsigned>> participants;
+  DenseMap<Operation *, FlatSymbolRefAttr> channelOfMove;
+};
+
+/// Builds the code of one partition.
+class Projection {
+public:
+  Projection(const Outline &outline, unsigned partition, spatial::CoreOp core)
+      : outline(outline), partition(partition),
+        b(ImplicitLocOpBuilder::atBlockEnd(core.getLoc(), core.getBody())) {}
+
+  void projectBlock(Block &block);
+
+private:
+  /// Those of `values` that are in this partition, and their plain forms.
+  SmallVector<Value> filter(ValueRange values) const {
+    return llvm::filter_to_vector(values, [&](Value value) {
+      return spatial::getPartition(value.getType()) == partition;
+    });
+  }
+  SmallVector<Value> lookup(ValueRange values) const {
+    return llvm::map_to_vector(
+        filter(values), [&](Value value) { return mapping.lookup(value); });
+  }
+  SmallVector<Type> getPlainTypes(ValueRange values) const {
+    return llvm::map_to_vector(filter(values), [](Value value) {
+      return cast<spatial::PlacedType>(value.getType()).getValueType();
+    });
+  }
+  Value constant(Type type, int64_t value) {
+    return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
+  }
+  Value emitTest(spatial::Test test, ValueRange copies);
+  /// Projects a region of a loop or branch into `target`, which is empty.
+  void projectRegion(Region &region, Region &target, Type counter = {});
+
+  void project(spatial::StorageOp op);
+  void project(spatial::ComputeOp op);
+  void project(spatial::MoveOp op);
+  void project(spatial::IterationOp op);
+  void project(spatial::ForOp op);
+  void project(spatial::IfOp op);
+  void project(spatial::WhileOp op);
+
+  const Outline &outline;
+  unsigned partition;
+  ImplicitLocOpBuilder b;
+  IRMapping mapping;
+};
+} // namespace
+
+Value Projection::emitTest(spatial::Test test, ValueRange copies) {
+  if (test == spatial::Test::Always)
+    return constant(b.getI1Type(), -1);
+  Value subject = lookup(copies).front();
+  constexpr arith::CmpIPredicate predicates[] = {
+      arith::CmpIPredicate::ne, arith::CmpIPredicate::eq,
+      arith::CmpIPredicate::slt, arith::CmpIPredicate::sge};
+  return b.createOrFold<arith::CmpIOp>(predicates[llvm::to_underlying(test)],
+                                       subject, constant(subject.getType(), 0));
+}
+
+void Projection::projectRegion(Region &region, Region &target, Type counter) {
+  OpBuilder::InsertionGuard guard(b);
+  Block *block = b.createBlock(&target);
+  if (counter)
+    block->addArgument(counter, b.getLoc());
+  ValueRange arguments = region.getArguments();
+  for (auto [argument, type] :
+       llvm::zip(filter(arguments), getPlainTypes(arguments)))
+    mapping.map(argument, block->addArgument(type, argument.getLoc()));
+  projectBlock(region.front());
+
+  Operation *terminator = region.front().getTerminator();
+  b.setLoc(terminator->getLoc());
+  if (auto condition = dyn_cast<spatial::ConditionOp>(terminator))
+    scf::ConditionOp::create(
+        b, emitTest(condition.getTest(), condition.getConditions()),
+        lookup(condition.getValues()));
+  else
+    scf::YieldOp::create(b, lookup(terminator->getOperands()));
+}
+
+void Projection::project(spatial::StorageOp op) {
+  MemRefType type = MemRefType::Builder(op.getType()).setMemorySpace({});
+  mapping.map(Value(op),
+              spatial::StorageOp::create(b, type, op.getContentsAttr()));
+}
+
+void Projection::project(spatial::ComputeOp op) {
+  mapping.map(op.getBody()->getArguments(), lookup(op.getInputs()));
+  for (Operation &nested : op.getBody()->without_terminator())
+    b.clone(nested, mapping);
+  for (auto [result, value] :
+       llvm::zip(op.getResults(), op.getBody()->back().getOperands()))
+    mapping.map(result, mapping.lookup(value));
+}
+
+void Projection::project(spatial::MoveOp op) {
+  FlatSymbolRefAttr channel = outline.channelOfMove.at(op);
+  if (op.getFrom() == partition)
+    spatial::SendOp::create(b, mapping.lookup(Value(op.getValue())), channel);
+  else
+    mapping.map(Value(op), spatial::ReceiveOp::create(
+                               b, op.getType().getValueType(), channel));
+}
+
+void Projection::project(spatial::IterationOp op) {
+  Value counter = b.getBlock()->getArgument(0);
+  Type type = op.getType().getValueType();
+  if (counter.getType() != type && !counter.getType().isIndex())
+    counter = arith::IndexCastUIOp::create(b, b.getIndexType(), counter);
+  if (counter.getType() != type)
+    counter = arith::IndexCastUIOp::create(b, type, counter);
+  mapping.map(Value(op), counter);
+}
+
+void Projection::project(spatial::ForOp op) {
+  Value count = op.getStaticCount()
+                    ? constant(b.getIndexType(), *op.getStaticCount())
+                    : lookup(op.getCounts()).front();
+  Type type = count.getType();
+  Value zero = constant(type, 0), one = constant(type, 1);
+  auto loop = scf::ForOp::create(b, zero, count, one, lookup(op.getInits()));
+  loop.setUnsignedCmp(true);
+  loop.getRegion().getBlocks().clear();
+  projectRegion(op.getRegion(), loop.getRegion(), type);
+  mapping.map(filter(op.getResults()), loop.getResults());
+}
+
+void Projection::project(spatial::IfOp op) {
+  auto branch =
+      scf::IfOp::create(b, getPlainTypes(op.getResults()),
+                        emitTest(op.getTest(), op.getConditions()),
+                        /*addThenBlock=*/false, /*addElseBlock=*/false);
+  projectRegion(op.getThenRegion(), branch.getThenRegion());
+  projectRegion(op.getElseRegion(), branch.getElseRegion());
+  mapping.map(filter(op.getResults()), branch.getResults());
+}
+
+void Projection::project(spatial::WhileOp op) {
+  auto loop = scf::WhileOp::create(b, getPlainTypes(op.getResults()),
+                                   lookup(op.getInits()));
+  projectRegion(op.getBefore(), loop.getBefore());
+  projectRegion(op.getAfter(), loop.getAfter());
+  mapping.map(filter(op.getResults()), loop.getResults());
+}
+
+void Projection::projectBlock(Block &block) {
+  for (Operation &op : block.without_terminator()) {
+    if (!outline.participants.at(&op).contains(partition))
+      continue;
+    b.setLoc(op.getLoc());
+    llvm::TypeSwitch<Operation *>(&op)
+        .Case<spatial::StorageOp, spatial::ComputeOp, spatial::MoveOp,
+              spatial::IterationOp, spatial::ForOp, spatial::IfOp,
+              spatial::WhileOp>([&](auto typed) { project(typed); });
+  }
+}
+
+/// Finds who takes part in each op, and declares a channel for each kind of
+/// move in `network`.
+static Outline buildOutline(func::FuncOp main, spatial::NetworkOp network) {
+  Outline outline;
+  SymbolTable symbols(network);
+  OpBuilder builder(main.getContext());
+  DenseMap<std::pair<Type, unsigned>, StringAttr> channels;
+  main.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    outline.participants[op] = spatial::getParticipants(op);
+    if (auto move = dyn_cast<spatial::MoveOp>(op)) {
+      std::string from = getCoreName(move.getFrom()),
+                  to = getCoreName(move.getTo());
+      StringAttr &name = channels[{move.getType(), move.getFrom()}];
+      if (!name)
+        name = symbols.insert(spatial::ChannelOp::create(
+            builder, main.getLoc(), from + "_" + to,
+            move.getType().getValueType(), from, to));
+      outline.channelOfMove[op] = FlatSymbolRefAttr::get(name);
+    }
+    return isa<spatial::ComputeOp>(op) ? WalkResult::skip()
+                                       : WalkResult::advance();
+  });
+  return outline;
+}
+
+/// The partition whose end shows that the program has returned: the one that
+/// writes last, else the one that reads last, else any.
+static std::optional<unsigned> findFinisher(func::FuncOp main) {
+  for (Operation &op : main.front()) {
+    auto loop = dyn_cast<spatial::WhileOp>(op);
+    if ((loop && loop.getConditionOp().getTest() == spatial::Test::Always) ||
+        (isa<spatial::ComputeOp>(op) && dataflow::neverReturns(&op)))
+      return std::nullopt;
+  }
+  std::optional<unsigned> writer, reader, any;
+  main.walk([&](spatial::ComputeOp compute) {
+    any = compute.getPartition();
+    compute.walk([&](dataflow::ReadOp) { reader = any; });
+    compute.walk([&](dataflow::WriteOp) { writer = any; });
+  });
+  return writer ? writer : reader ? reader : any;
+}
+
+static void separate(ModuleOp module, func::FuncOp main) {
+  DenseMap<unsigned, spatial::CoordAttr> coords;
+  for (auto place :
+       llvm::make_early_inc_range(module.getOps<spatial::PlaceOp>())) {
+    coords[place.getPartition()] = place.getCoord();
+    place.erase();
+  }
+  OpBuilder builder(main);
+  auto network = spatial::NetworkOp::create(builder, main.getLoc());
+  builder.createBlock(&network.getRegion());
+  Outline outline = buildOutline(main, network);
+  std::optional<unsigned> finisher = findFinisher(main);
+  for (unsigned partition : outline.participants.at(main)) {
+    auto core = spatial::CoreOp::create(
+        builder, main.getLoc(), getCoreName(partition),
+        coords.lookup(partition), partition == finisher);
+    core.getRegion().emplaceBlock();
+    Projection(outline, partition, core).projectBlock(main.front());
+  }
+  main.erase();
+}
+
+namespace {
+struct SeparatePass : espalier::impl::SeparateBase<SeparatePass> {
+  void runOnOperation() final {
+    FailureOr<func::FuncOp> main = getPartitionedMain(getOperation());
+    if (failed(main))
+      return signalPassFailure();
+    separate(getOperation(), *main);
+  }
+};
+} // namespace
