@@ -63,9 +63,11 @@ bool RegionFormer::staysWhole(Operation *op) const {
 bool RegionFormer::canBeRoot(Operation *op) const {
   if (op->getNumRegions() != 0)
     return staysWhole(op);
-  // `spatial.at` leaves open where its operand is computed.
-  return !op->hasTrait<OpTrait::IsTerminator>() && !isa<spatial::AtOp>(op) &&
-         !costs.isRecomputed(op);
+  // All accesses to an array or a stream share a core, so whatever they took
+  // along would have to fit there too. `spatial.at` leaves open where its
+  // operand is computed.
+  return isMemoryEffectFree(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
+         !isa<spatial::AtOp>(op) && !costs.isRecomputed(op);
 }
 
 bool RegionFormer::canAbsorb(const Group &group, Operation *producer) const {

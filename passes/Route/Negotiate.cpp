@@ -173,7 +173,7 @@ bool Round::routeCondition(unsigned number) {
   BitVector holders = toSet(condition.holders);
   if (condition.net)
     for (Hop hop : routing.nets[*condition.net])
-      holders.set(hop.to);
+      holders.set(hop.from).set(hop.to);
   while (members[number].test(holders))
     if (!reachNearest(routing.conditions[number], holders,
                       BitVector(members[number]), condition.scope,

@@ -56,6 +56,14 @@ TEST(Router, ARelayInABranchGetsItsCondition) {
             "a relay does not get a condition");
 }
 
+TEST(Router, TheSourceOfAConditionCanRelayInItsBranch) {
+  RoutingProblem problem = makeProblem({0, 1, 2});
+  problem.scopes.push_back(
+      {0, wordSize, {0, 2}, {{/*scope=*/0, {0, 2}, /*net=*/0, 1}}});
+  problem.nets = {{0, 1, {0, 2}, 1}, {1, 0, {2}, 1}};
+  EXPECT_TRUE(solve(problem).conditions[1].empty());
+}
+
 TEST(Router, CountsRelaysAsCores) {
   RoutingProblem problem = makeProblem({0, 8});
   problem.nets = {{0, 0, {8}, 1}};

@@ -18,7 +18,7 @@ def FormRegions : Pass<"espalier-form-regions", "::mlir::ModuleOp"> {
     or branch counts as one op; a larger one has grains inside it.
 
     Sizes come from the module's fabric; without one every op counts as 1.
-    Effects keep their order, and no grain spans two arrays or two annotations.
+    Ops with effects stay outside, and no grain spans two annotations.
   }];
   let options = [Option<"limit", "limit", "unsigned", "7",
                         "The largest size of a grain, in words">];
