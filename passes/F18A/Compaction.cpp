@@ -78,6 +78,50 @@ void codegen::shortenJumps(Code &code) {
   removeUnreachable(code);
 }
 
+std::optional<Code> codegen::copyTail(const Code &original, unsigned index) {
+  constexpr unsigned maxLength = 16;
+  const Step &jump = original.steps[index];
+  if (!jump.is(Jump) || !hasLabelTarget(jump))
+    return std::nullopt;
+
+  Code code = original;
+  Steps &steps = code.steps;
+  auto last = find_if(steps, [&](const Step &step) {
+    return step.isLabel() && step.item.operand == jump.item.operand;
+  });
+  Steps tail;
+  // The part of the original's runs that the copy takes over.
+  float share = 0;
+  while (tail.empty() || tail.back().is(Call) ||
+         !ga144::isControl(tail.back().item.opcode)) {
+    if (++last == steps.begin() + index || tail.size() == maxLength)
+      return std::nullopt;
+    if (last->isLabel())
+      continue;
+    share =
+        last->frequency > jump.frequency ? jump.frequency / last->frequency : 1;
+    tail.push_back(*last);
+    tail.back().frequency *= share;
+    last->frequency *= 1 - share;
+  }
+
+  if (!last->is(Jump) && !last->is(Return)) {
+    // Where the branch is not taken, the copy rejoins the original.
+    Step label = *++last, rejoin = label;
+    label.item = Item::label(code.addLabel(), jump.item.origin);
+    rejoin.item = Item::branch(Jump, label.item.operand, jump.item.origin);
+    rejoin.frequency =
+        share * std::find_if_not(last, steps.end(), std::mem_fn(&Step::isLabel))
+                    ->frequency;
+    tail.push_back(rejoin);
+    index += last <= steps.begin() + index;
+    steps.insert(last, label);
+  }
+  steps.insert(steps.erase(steps.begin() + index), tail.begin(), tail.end());
+  shortenJumps(code);
+  return code;
+}
+
 //===----------------------------------------------------------------------===//
 // Repetition
 //===----------------------------------------------------------------------===//

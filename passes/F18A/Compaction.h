@@ -15,6 +15,10 @@ namespace espalier::f18a::codegen {
 /// in a call with a jump, and removes what can then not be reached.
 void shortenJumps(Code &code);
 
+/// Replaces the jump at `index` by a copy of the few steps that it leads to, up
+/// to their branch. Returns nothing if there is no such jump.
+std::optional<Code> copyTail(const Code &code, unsigned index);
+
 /// Turns one repeated run of instructions into a loop or a subroutine: that
 /// which saves most words. Returns false if none saves any.
 bool foldRepetition(Code &code);

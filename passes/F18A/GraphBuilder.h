@@ -29,8 +29,23 @@ public:
     LongShiftChains,
     /// Divides by a constant by multiplying.
     Reciprocals,
-    NumOptions,
+    /// Updates a shift or a product by a loop's index from turn to turn.
+    Recurrences,
+    /// Likewise for a linear function of the index.
+    LinearRecurrences,
+    /// Computes what both arms of a branch compute before the branch.
+    Hoisting,
+    /// Lets an access step A on to the next element, if that is accessed too.
+    Neighbours,
+    /// Does less for a signed factor that is narrow, though then fewer products
+    /// can share a subroutine.
+    NarrowFactors,
+    /// Spells out the steps of the first constant multiplier. The options for
+    /// the others follow, so that as many are unrolled as there is room for.
+    UnrolledProduct,
   };
+  static constexpr unsigned maxUnrolledProducts = 10;
+  static constexpr unsigned numOptions = UnrolledProduct + maxUnrolledProducts;
 
   Style(std::initializer_list<Option> options) {
     for (Option option : options)
@@ -46,8 +61,8 @@ public:
   void flip(Option option) { enabled.flip(option); }
 
 private:
-  std::bitset<NumOptions> enabled;
-  std::bitset<NumOptions> asked;
+  std::bitset<numOptions> enabled;
+  std::bitset<numOptions> asked;
 };
 
 /// The word `(inverted ? ~value : value) + offset`. The machine cannot
@@ -65,6 +80,8 @@ struct Term {
   Term operator+(int64_t addend) const;
   Term operator~() const;
   Term operator-() const { return ~*this + 1; }
+
+  friend bool operator==(Term, Term) = default;
 };
 
 /// Asks whether a word is zero, or whether it is negative.
@@ -128,7 +145,11 @@ private:
   /// `change` of `value` if `sign` is negative, otherwise `value`.
   ValueId changeIfNegative(ValueId sign, ValueId value,
                            llvm::function_ref<Term(Term)> change);
+  /// Whether to unroll the next product by a constant.
+  bool unrollsProduct();
   std::optional<Term> multiplyByShifts(ValueId value, int32_t factor);
+  ValueId multiplyFraction(ValueId value, ValueId fraction, unsigned shift);
+  ValueId multiplyShiftSigned(ValueId lhs, ValueId rhs, unsigned shift);
   Term multiplyShiftByConstant(ValueId value, int32_t factor, unsigned shift);
   std::optional<Term> findQuotientByConstant(ValueId dividend, Word divisor,
                                              bool isSigned);
@@ -140,6 +161,7 @@ private:
 
   Graph &graph;
   Style &style;
+  unsigned numProducts = 0;
   llvm::DenseMap<ValueId, BitFacts> facts;
   std::map<std::tuple<BlockId, Primitive, Values>, Values> applied;
   std::map<std::tuple<BlockId, ValueId, ValueId, bool, bool>, Division> divided;

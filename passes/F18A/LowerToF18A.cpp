@@ -139,6 +139,7 @@ static LogicalResult lower(spatial::NetworkOp network,
   wiring.info.facts = findBitFacts(network);
 
   auto cores = llvm::to_vector(network.getOps<spatial::CoreOp>());
+  wiring.info.numCores = cores.size();
   ga144::Program program{std::vector<ga144::NodeProgram>(cores.size()),
                          wiring.host};
   parallelFor(network.getContext(), 0, cores.size(), [&](size_t index) {
@@ -160,6 +161,12 @@ struct LowerToF18A : f18a::impl::LowerToF18ABase<LowerToF18A> {
   using Base::Base;
 
   void runOnOperation() override {
+    if (effort < 1 || effort > 4) {
+      emitError(getOperation().getLoc(),
+                "the effort must be from 1 to 4, but is ")
+          << effort.getValue();
+      return signalPassFailure();
+    }
     auto networks = getOperation().getOps<spatial::NetworkOp>();
     if (!llvm::hasSingleElement(networks)) {
       emitError(getOperation().getLoc(),

@@ -84,6 +84,35 @@ Term GraphBuilder::multiply(ValueId lhs, ValueId rhs) {
   return applyOne(Primitive::Multiply, {lhs, rhs}, wordBits);
 }
 
+bool GraphBuilder::unrollsProduct() {
+  return numProducts < Style::maxUnrolledProducts &&
+         style.has(Style::Option(Style::UnrolledProduct + numProducts++));
+}
+
+/// For a `fraction` below 2^shift. Its leading zeros take shifts, not steps.
+ValueId GraphBuilder::multiplyFraction(ValueId value, ValueId fraction,
+                                       unsigned shift) {
+  unsigned steps = std::max(getFacts(fraction).getWidth(), 1U);
+  if (steps < shift && !style.has(Style::ExactSteps))
+    steps = shift;
+  return shiftRight(
+      applyOne(Primitive::MultiplyFraction, {value, fraction}, steps),
+      constant(shift - steps), true);
+}
+
+ValueId GraphBuilder::multiplyShiftSigned(ValueId lhs, ValueId rhs,
+                                          unsigned shift) {
+  if (getFacts(lhs).signBits > getFacts(rhs).signBits)
+    std::swap(lhs, rhs);
+  // If the whole result ends up in T, nothing need be pieced together from A.
+  unsigned steps = std::max(wordBits - getFacts(rhs).signBits, shift);
+  if (shift >= wordBits - 1 || steps - shift >= getFacts(lhs).signBits ||
+      !style.has(Style::NarrowFactors))
+    return applyOne(Primitive::MultiplyShift, {lhs, rhs}, shift);
+  return applyOne(Primitive::MultiplySignedFraction,
+                  {shiftLeft(lhs, constant(steps - shift)), rhs}, steps);
+}
+
 Term GraphBuilder::multiplyShiftByConstant(ValueId value, int32_t factor,
                                            unsigned shift) {
   // The whole part of the factor contributes exactly, so it can be split off.
@@ -94,11 +123,16 @@ Term GraphBuilder::multiplyShiftByConstant(ValueId value, int32_t factor,
   unsigned zeros = llvm::countr_zero(fraction);
   if (fraction >> zeros == 1)
     return add(shiftRight(value, constant(shift - zeros), true), whole);
+  if (unrollsProduct()) {
+    Primitive scale{Primitive::Scale, uint8_t(shift - zeros),
+                    fraction >> zeros};
+    return add(apply(scale, {value}).front(), whole);
+  }
   if (zeros && !style.has(Style::ExactSteps))
     zeros = 0;
-  return add(applyOne(Primitive::MultiplyFraction,
-                      {value, constant(fraction >> zeros)}, shift - zeros),
-             whole);
+  return add(
+      multiplyFraction(value, constant(fraction >> zeros), shift - zeros),
+      whole);
 }
 
 Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
@@ -111,11 +145,11 @@ Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
     std::swap(lhs, rhs);
   BitFacts multiplier = getFacts(rhs);
   if (!multiplier.isNonNegative())
-    return applyOne(Primitive::MultiplyShift, {lhs, rhs}, shift);
+    return multiplyShiftSigned(lhs, rhs, shift);
   unsigned steps = std::max(multiplier.getWidth(), shift);
   if (steps - shift < getFacts(lhs).signBits)
-    return applyOne(Primitive::MultiplyFraction,
-                    {shiftLeft(lhs, constant(steps - shift)), rhs}, steps);
+    return multiplyFraction(shiftLeft(lhs, constant(steps - shift)), rhs,
+                            steps);
   return applyOne(Primitive::MultiplyShiftPositive, {lhs, rhs}, shift);
 }
 

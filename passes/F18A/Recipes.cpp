@@ -12,7 +12,8 @@ using enum ga144::Opcode;
 using ga144::wordBits;
 
 unsigned Primitive::getNumOperands() const {
-  return llvm::is_contained({Copy, Discard, Not, ShiftLeft, ShiftRight}, kind)
+  return llvm::is_contained({Copy, Discard, Not, ShiftLeft, ShiftRight, Scale},
+                            kind)
              ? 1
              : 2;
 }
@@ -177,10 +178,14 @@ static void writeSteps(Writer &code, unsigned steps, unsigned unroll) {
 }
 
 /// ( x y -- x x*y>>shift )
-static void writeMultiplyShift(Writer &code, unsigned shift, bool isSigned,
+static void writeMultiplyShift(Writer &code, Primitive primitive,
                                unsigned unroll) {
+  bool isSigned = primitive.kind != Primitive::MultiplyShiftPositive;
+  unsigned shift = primitive.amount;
   // The last step is for the sign bit, which is dealt with apart anyway.
   unsigned steps = shift == 16 || shift == 17 ? 17 : wordBits;
+  if (primitive.kind == Primitive::MultiplySignedFraction)
+    steps = shift;
   if (isSigned)
     code.add({Dup, Push});
   writeSteps(code, steps, unroll);
@@ -199,12 +204,22 @@ static void writeMultiplyShift(Writer &code, unsigned shift, bool isSigned,
   }
 }
 
+/// ( x -- x x*factor>>amount ) With A all ones every step adds, and a zero of
+/// the factor is a plain shift, which need not wait for the adder.
+static void writeScale(Writer &code, Primitive primitive) {
+  code.literal(-1).add({SetA, Dup, ShiftRight});
+  for (unsigned bit = 1; bit < primitive.amount; ++bit)
+    code.add({primitive.factor >> bit & 1 ? MultiplyStep : ShiftRight});
+}
+
 static void writeProduct(Writer &code, Primitive primitive, unsigned unroll,
                          bool keepsFirst) {
-  if (primitive.kind == Primitive::MultiplyShift ||
-      primitive.kind == Primitive::MultiplyShiftPositive)
-    writeMultiplyShift(code, primitive.amount,
-                       primitive.kind == Primitive::MultiplyShift, unroll);
+  if (primitive.kind == Primitive::Scale)
+    writeScale(code, primitive);
+  else if (primitive.kind == Primitive::MultiplyShift ||
+           primitive.kind == Primitive::MultiplySignedFraction ||
+           primitive.kind == Primitive::MultiplyShiftPositive)
+    writeMultiplyShift(code, primitive, unroll);
   else
     writeSteps(code, primitive.amount, unroll);
 
@@ -355,6 +370,7 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
   case Primitive::Multiply:
   case Primitive::MultiplyWide:
   case Primitive::MultiplyFraction:
+  case Primitive::MultiplySignedFraction:
   case Primitive::MultiplyShiftPositive:
   case Primitive::MultiplyShift:
     for (unsigned unroll : {2U, 1U, 2 * wordBits})
@@ -362,6 +378,11 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
         write([&](Writer &code) {
           writeProduct(code, primitive, unroll, keepsFirst);
         });
+    break;
+  case Primitive::Scale:
+    for (bool keepsFirst : {true, false})
+      write(
+          [&](Writer &code) { writeProduct(code, primitive, 1, keepsFirst); });
     break;
   case Primitive::Divide:
   case Primitive::Remainder:

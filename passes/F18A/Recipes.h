@@ -43,6 +43,10 @@ struct Primitive {
     MultiplyWide,
     /// ( x y -- x*y>>amount ) y is less than 2^amount.
     MultiplyFraction,
+    /// ( x -- x*factor>>amount ) Likewise, for an odd `factor`.
+    Scale,
+    /// ( x y -- x*y>>amount ) y has `amount` bits and a sign.
+    MultiplySignedFraction,
     /// ( x y -- x*y>>amount ) y is not negative.
     MultiplyShiftPositive,
     /// ( x y -- x*y>>amount )
@@ -56,6 +60,7 @@ struct Primitive {
 
   Kind kind = Copy;
   uint8_t amount = 0;
+  Word factor = 0;
 
   unsigned getNumOperands() const;
   unsigned getNumResults() const;

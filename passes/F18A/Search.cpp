@@ -21,8 +21,10 @@ using namespace espalier;
 using namespace espalier::f18a;
 using namespace espalier::f18a::codegen;
 
-/// The work allowed for each unit of effort, in nodes scheduled.
-static constexpr int64_t workPerEffort = 6000;
+/// The work of the least effort, in nodes scheduled.
+static constexpr int64_t baseWork = 6000;
+/// Added to a score, so that code that does not fit loses to all that does.
+static constexpr double misfit = 1000;
 
 namespace {
 struct Candidate {
@@ -65,8 +67,6 @@ private:
 double Search::getScore(const Code &code, double latency) {
   // How many times more a fraction of the time weighs than that of the size.
   constexpr double fast = 3, small = 0.02;
-  // Code that does not fit loses to all that does.
-  constexpr double misfit = 1000;
   Cost cost = measure(code, scratch);
   bool fits = cost.words <= ga144::ramWords;
   double weight = fits && objective == Objective::Time ? fast : small;
@@ -121,13 +121,12 @@ Candidate Search::start(Style style) {
     for (auto [value, variable] : llvm::enumerate(graph->variables))
       if (temporariesToo || !isTemporary(*graph, variable))
         stored.plan.at(Plan::HomeOf, value) = uint8_t(Home::Memory);
-    return repair(stored, workPerEffort / 4);
+    return repair(stored, baseWork / 4);
   };
   if (!spill(false) && !spill(true))
     llvm_unreachable("a plan that keeps everything in memory succeeds");
-  return repair(stacked, workPerEffort / 2) && stacked.score < stored.score
-             ? stacked
-             : stored;
+  return repair(stacked, baseWork / 2) && stacked.score < stored.score ? stacked
+                                                                       : stored;
 }
 
 /// Walks among plans, accepting one that is worse by up to `tolerance` at first
@@ -170,8 +169,10 @@ Candidate Search::chooseStyle(int64_t work) {
     return candidate;
   };
   Candidate winner =
-      attempt({Style::Pointers, Style::IndexFromCounter, Style::Reciprocals});
-  for (unsigned index = 0; index < Style::NumOptions; ++index) {
+      attempt({Style::Pointers, Style::IndexFromCounter, Style::Reciprocals,
+               Style::Recurrences, Style::Hoisting, Style::Neighbours,
+               Style::NarrowFactors});
+  for (unsigned index = 0; index < Style::numOptions; ++index) {
     auto option = Style::Option(index);
     if (!winner.style.matters(option))
       continue;
@@ -185,35 +186,58 @@ Candidate Search::chooseStyle(int64_t work) {
 
 /// Finishes the code of `candidate`, and keeps it if it is the best so far.
 void Search::offer(const Candidate &candidate) {
-  // Far beyond a core's size, only a rough size is of any use.
-  constexpr int64_t foldingWork = 20000;
-  Code code = candidate.schedule.code;
-  shortenJumps(code);
-  int64_t work = foldingWork;
-  do {
+  auto consider = [&](const Code &code) {
     double score = getScore(code, candidate.schedule.latency);
-    if (score < bestScore) {
+    if (score <= bestScore) {
       bestScore = score;
       best = code;
     }
+    return score;
+  };
+  auto considerWithTails = [&](Code code) {
+    double score = consider(code);
+    for (unsigned index = 0; score < misfit && index < code.steps.size();
+         ++index) {
+      std::optional<Code> longer = copyTail(code, index);
+      if (double other = longer ? consider(*longer) : score;
+          other < score - 1e-6) {
+        score = other;
+        code = std::move(*longer);
+      }
+    }
+  };
+
+  // A shorter way can need a longer address field, and so a word more.
+  Code code = candidate.schedule.code;
+  consider(code);
+  shortenJumps(code);
+  // Far beyond a core's size, only a rough size is of any use.
+  int64_t work = 20000;
+  do {
+    considerWithTails(code);
     work -= code.steps.size();
   } while (work > 0 && foldRepetition(code));
 }
 
 Code Search::run(unsigned effort) {
-  Candidate candidate = chooseStyle(workPerEffort / 6);
+  Candidate candidate = chooseStyle(baseWork / 6);
   offer(candidate);
-  improve(candidate, workPerEffort, 0);
+  improve(candidate, baseWork, 0);
   offer(candidate);
+  if (effort < 2)
+    return std::move(best);
 
-  // Greater efforts begin alike, so they never end with a worse score.
-  if (effort > 1) {
-    int64_t work = workPerEffort * (effort - 1);
-    Candidate fresh = chooseStyle(work / 8);
+  // Greater efforts begin alike, so they never end with a worse score. The
+  // cores of a network share the rest of the work.
+  int64_t work = baseWork * std::clamp(64 / network.numCores, 2U, 16U);
+  for (unsigned round = 0; round < 1U << 3 * (effort - 2); ++round) {
+    Candidate fresh = chooseStyle(work / 16);
     for (Candidate *walker : {&candidate, &fresh}) {
       improve(*walker, work / 3, 0.02);
       offer(*walker);
     }
+    if (fresh.score < candidate.score)
+      candidate = std::move(fresh);
   }
   return std::move(best);
 }

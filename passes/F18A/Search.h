@@ -14,7 +14,7 @@
 namespace espalier::f18a::codegen {
 
 /// Generates the code of a core that passed checkWordCode. The work is bounded
-/// in proportion to the effort, and equal inputs give equal code.
+/// by the effort, and equal inputs give equal code.
 Code generateCode(spatial::CoreOp core, const NetworkInfo &network,
                   const LowerToF18AOptions &options);
 

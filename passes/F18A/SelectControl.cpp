@@ -6,7 +6,10 @@
 
 #include "Selector.h"
 
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/IR/Matchers.h"
+
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -29,9 +32,8 @@ static unsigned getLoopHeight(Operation *op) {
   return height + isa<scf::ForOp>(op);
 }
 
-namespace {
 /// An index as `stride * i` plus multiples of values that a loop leaves alone.
-struct LinearIndex {
+struct espalier::f18a::codegen::LinearIndex {
   Word stride = 0;
   SmallVector<std::pair<Value, Word>> invariants;
 
@@ -59,7 +61,14 @@ struct LinearIndex {
     return scale && add(lhs, factor * *scale, loop, budget);
   }
 };
-} // namespace
+
+/// `value` as a function of the index of `loop`, if it is linear and varies.
+static std::optional<LinearIndex> getLinear(Value value, scf::ForOp loop) {
+  LinearIndex linear;
+  if (!linear.add(value, 1, loop) || linear.stride == 0)
+    return std::nullopt;
+  return linear;
+}
 
 Values Selector::addArguments(BlockId block, unsigned count) {
   while (count--)
@@ -67,7 +76,46 @@ Values Selector::addArguments(BlockId block, unsigned count) {
   return graph.blocks[block].arguments;
 }
 
+/// Selects the arithmetic that both arms of `op` begin with.
+void Selector::hoistFromArms(scf::IfOp op) {
+  // Twins are looked for this far into the other arm.
+  constexpr unsigned maxCandidates = 64;
+  auto isReady = [&](Value value) {
+    return getConstant(value) || terms.contains(value);
+  };
+  auto isCandidate = [&](Operation &op) {
+    return isa<arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
+               arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp,
+               arith::MulIOp, dataflow::MulShiftOp>(op) &&
+           !terms.contains(op.getResult(0)) &&
+           llvm::all_of(op.getOperands(), isReady);
+  };
+  auto isSame = [&](Value lhs, Value rhs) {
+    return getTerm(lhs) == getTerm(rhs);
+  };
+
+  for (Operation &first : *op.thenBlock()) {
+    if (!isCandidate(first))
+      continue;
+    for (auto [position, twin] :
+         llvm::zip(llvm::seq(maxCandidates), *op.elseBlock())) {
+      if (twin.getName() != first.getName() || !isCandidate(twin) ||
+          twin.getAttrDictionary() != first.getAttrDictionary() ||
+          !llvm::equal(first.getOperands(), twin.getOperands(), isSame) ||
+          !style.has(Style::Hoisting))
+        continue;
+      llvm::SaveAndRestore origin(builder.origin, network.origins.at(&first));
+      ValueId value = builder.compute(selectBinary(&first));
+      terms[first.getResult(0)] = value;
+      terms[twin.getResult(0)] = value;
+      break;
+    }
+  }
+}
+
 void Selector::selectIf(scf::IfOp op) {
+  if (op.elseBlock())
+    hoistFromArms(op);
   Values results = builder.branch(
       getTest(op.getCondition()), [&] { return select(*op.thenBlock()); },
       [&] { return op.elseBlock() ? select(*op.elseBlock()) : Values(); });
@@ -117,25 +165,74 @@ float Selector::getTrips(scf::ForOp op) {
   return getConstant(op.getUpperBound()).value_or(typicalTrips);
 }
 
+/// The value in a loop's first turn.
+Term Selector::getFirst(const LinearIndex &linear) {
+  Term first = constant(0);
+  for (auto [value, factor] : linear.invariants)
+    first = builder.add(first, builder.multiply(get(value), constant(factor)));
+  return first;
+}
+
 /// Finds the elements that every turn of `op` accesses at a regular stride, and
 /// computes their first addresses.
 Pointers Selector::findPointers(scf::ForOp op) {
   Pointers pointers;
   for (Operation &access : *op.getBody()) {
     auto [array, index] = getElement(&access);
-    LinearIndex linear;
-    if (!array || !linear.add(index, 1, op) || linear.stride == 0 ||
-        !style.has(Style::Pointers))
+    std::optional<LinearIndex> linear =
+        array ? getLinear(index, op) : std::nullopt;
+    if (!linear || !style.has(Style::Pointers))
       continue;
-    Term first = getTerm(array);
-    for (auto [value, factor] : linear.invariants)
-      first =
-          builder.add(first, builder.multiply(get(value), constant(factor)));
+    Term first = builder.add(getFirst(*linear), getTerm(array));
     pointers[{array, index}] = {.initial = builder.compute(first),
-                                .stride = linear.stride,
+                                .stride = linear->stride,
                                 .lastAccess = &access};
   }
   return pointers;
+}
+
+/// Finds the values that follow from their own in the turn before, and computes
+/// what they are in the first.
+SmallVector<Recurrence, 2> Selector::findRecurrences(scf::ForOp loop) {
+  SmallVector<Recurrence, 2> recurrences;
+  Value index = loop.getInductionVar();
+  auto isLinear = [&](Operation *op) {
+    return op->getNumResults() == 1 && getLinear(op->getResult(0), loop);
+  };
+  loop.getBody()->walk([&](Operation *op) {
+    bool isProduct = isa<arith::MulIOp>(op);
+    bool isShift = isa<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(op);
+    if (!(isProduct || isShift || isLinear(op)) ||
+        terms.contains(op->getResult(0)))
+      return;
+    if (isLinear(op) && !llvm::all_of(op->getUsers(), isLinear) &&
+        style.has(Style::LinearRecurrences)) {
+      LinearIndex linear = *getLinear(op->getResult(0), loop);
+      recurrences.push_back(
+          {op, builder.compute(getFirst(linear)), constant(linear.stride)});
+      return;
+    }
+
+    Value other = op->getOperand(0), amount = op->getOperand(1);
+    if (isProduct && other == index)
+      std::swap(other, amount);
+    if ((isProduct || isShift) && amount == index &&
+        (getConstant(other) || loop.isDefinedOutsideOfLoop(other)) &&
+        style.has(Style::Recurrences))
+      recurrences.push_back(isProduct ? Recurrence{op, constant(0), get(other)}
+                                      : Recurrence{op, get(other)});
+  });
+  return recurrences;
+}
+
+ValueId Selector::advance(const Recurrence &recurrence) {
+  ValueId value = recurrence.current;
+  if (recurrence.stride != none)
+    return builder.compute(builder.add(value, recurrence.stride));
+  if (isa<arith::ShLIOp>(recurrence.op))
+    return builder.shiftLeft(value, constant(1));
+  return builder.shiftRight(value, constant(1),
+                            isa<arith::ShRSIOp>(recurrence.op));
 }
 
 void Selector::selectFor(scf::ForOp op) {
@@ -164,6 +261,11 @@ void Selector::selectFor(scf::ForOp op) {
     if (auto *found = pointers.find(getElement(&access));
         found != pointers.end())
       pointerOfAccess[&access] = &found->second;
+  SmallVector<Recurrence, 2> recurrences = findRecurrences(op);
+  for (Recurrence &recurrence : recurrences) {
+    recurrence.current = addLoopVariable(recurrence.initial);
+    terms[recurrence.op->getResult(0)] = recurrence.current;
+  }
   ValueId index = addLoopVariable(constant(0));
 
   builder.fill(body, [&] {
@@ -180,6 +282,8 @@ void Selector::selectFor(scf::ForOp op) {
           pointer.next != none
               ? pointer.next
               : builder.compute(Term(pointer.current) + pointer.stride));
+    for (const Recurrence &recurrence : recurrences)
+      yields.push_back(advance(recurrence));
     yields.push_back(builder.compute(Term(index) + 1));
     return yields;
   });

@@ -171,8 +171,11 @@ void Selector::select(Operation *op) {
         define(op.getLow(), low);
         define(op.getHigh(), high);
       })
-      .Default(
-          [&](Operation *op) { define(op->getResult(0), selectBinary(op)); });
+      .Default([&](Operation *op) {
+        // The loop or branch around it may have computed it already.
+        if (!terms.contains(op->getResult(0)))
+          define(op->getResult(0), selectBinary(op));
+      });
 }
 
 Term Selector::selectBinary(Operation *op) {
@@ -255,6 +258,27 @@ void Selector::selectTransfer(Operation *op) {
          builder.append(std::move(node), op->getNumResults()));
 }
 
+/// An index as a value and a constant that is added to it.
+static std::pair<Value, Word> splitOffset(Value index) {
+  if (auto sum = index.getDefiningOp<arith::AddIOp>())
+    if (std::optional<Word> offset = getConstant(sum.getRhs()))
+      return {sum.getLhs(), *offset};
+  return {index, 0};
+}
+
+/// An access soon after `op` to the element after that of `op`, or null.
+static Operation *findNeighbour(Operation *op) {
+  auto [array, index] = getElement(op);
+  auto [base, offset] = splitOffset(index);
+  unsigned lookahead = getConstant(index) ? 0 : 32;
+  while ((op = op->getNextNode()) && lookahead--)
+    if (auto [otherArray, otherIndex] = getElement(op);
+        otherArray == array &&
+        splitOffset(otherIndex) == std::pair(base, ga144::toWord(offset + 1)))
+      return op;
+  return nullptr;
+}
+
 void Selector::selectAccess(Operation *op) {
   auto [array, index] = getElement(op);
   Word base = getTerm(array).offset;
@@ -265,14 +289,22 @@ void Selector::selectAccess(Operation *op) {
             .writes = node.reads};
 
   Pointer *pointer = pointerOfAccess.lookup(op);
-  node.operands.push_back(pointer ? pointer->current
-                                  : builder.compute(getTerm(index) + base));
-  bool advances = pointer && pointer->stride == 1 && pointer->lastAccess == op;
-  node.advances = advances;
+  if (auto known = addressOfAccess.find(op); known != addressOfAccess.end())
+    node.operands.push_back(known->second);
+  else
+    node.operands.push_back(pointer ? pointer->current
+                                    : builder.compute(getTerm(index) + base));
+
+  Operation *neighbour = findNeighbour(op);
+  bool leads = neighbour && style.has(Style::Neighbours);
+  bool steps = pointer && pointer->stride == 1 && pointer->lastAccess == op;
+  node.advances = leads || steps;
   Values results =
-      builder.append(std::move(node), op->getNumResults() + advances);
+      builder.append(std::move(node), op->getNumResults() + (leads || steps));
   define(op->getResults(), results);
-  if (advances)
+  if (leads)
+    addressOfAccess[neighbour] = results.back();
+  if (steps)
     pointer->next = results.back();
 }
 

@@ -17,6 +17,7 @@ struct NetworkInfo {
   llvm::DenseMap<mlir::Operation *, Word> ports;
   llvm::DenseMap<mlir::Operation *, Origin> origins;
   BitFactMap facts;
+  unsigned numCores = 0;
 };
 
 /// Reports the first op in `core` that is not word code.

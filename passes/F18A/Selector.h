@@ -32,6 +32,17 @@ struct Pointer {
 using Pointers =
     llvm::SmallMapVector<std::pair<mlir::Value, mlir::Value>, Pointer, 2>;
 
+/// A variable of a loop that holds the result of `op` in each turn.
+struct Recurrence {
+  mlir::Operation *op;
+  ValueId initial;
+  /// What it grows by, unless it is a shift.
+  ValueId stride = none;
+  ValueId current = none;
+};
+
+struct LinearIndex;
+
 class Selector {
 public:
   Selector(const NetworkInfo &network, Style &style, Graph &graph)
@@ -58,11 +69,15 @@ private:
   void selectAccess(mlir::Operation *op);
 
   // In SelectControl.cpp.
+  void hoistFromArms(mlir::scf::IfOp op);
   void selectIf(mlir::scf::IfOp op);
   void selectWhile(mlir::scf::WhileOp op);
   void selectFor(mlir::scf::ForOp op);
   void selectForWithoutCounter(mlir::scf::ForOp op);
+  Term getFirst(const LinearIndex &linear);
   Pointers findPointers(mlir::scf::ForOp op);
+  llvm::SmallVector<Recurrence, 2> findRecurrences(mlir::scf::ForOp op);
+  ValueId advance(const Recurrence &recurrence);
   Values addArguments(BlockId block, unsigned count);
   float getTrips(mlir::scf::ForOp op);
 
@@ -73,6 +88,8 @@ private:
   /// The term of an array is its address.
   llvm::DenseMap<mlir::Value, Term> terms;
   llvm::DenseMap<mlir::Operation *, Pointer *> pointerOfAccess;
+  /// The addresses that an earlier access has stepped on to.
+  llvm::DenseMap<mlir::Operation *, ValueId> addressOfAccess;
 };
 
 } // namespace espalier::f18a::codegen

@@ -98,7 +98,7 @@ TEST_F(LowerToF18ATest, RandomCoresAgreeWithTheInterpreter) {
     SCOPED_TRACE(seed);
     auto objective = seed % 2 ? f18a::Objective::Time : f18a::Objective::Size;
     numRun += check(writeRandomCore(seed),
-                    {objective, seed % 16 > 13 ? 2U : 1U}, seed);
+                    {objective, seed % 64 > 61 ? 2U : 1U}, seed);
   }
   EXPECT_GT(numRun, numPrograms * 3 / 4);
 }

@@ -141,6 +141,14 @@ private:
         formatv("memref.load {0}[{1}] : {2}", array, pickIndex(), arrayType));
   }
 
+  void access(const string &array, const string &index) {
+    string element = formatv("{0}[{1}] : {2}", array, index, arrayType);
+    if (below(2))
+      scope.push_back(define("memref.load " + element));
+    else
+      line("memref.store " + pickOperand() + ", " + element);
+  }
+
   void writeStatement() {
     --budget;
     if (below(100) < controlShare)
@@ -163,17 +171,24 @@ private:
       scope.push_back(
           apply(pickOf({"addi", "subi", "subi", "andi", "ori", "xori"}),
                 operands[0], operands[1]));
-    } else if (kind < 10) {
-      scope.push_back(load(pick(arrays)));
+    } else if (kind == 8) {
+      string first = apply("andi", pickVariable(), number(1)),
+             array = pick(arrays);
+      for (int offset : {0, 1, 2})
+        access(array, define("arith.index_cast " +
+                             apply("addi", first, number(offset)) +
+                             " : i18 to index"));
     } else {
-      string value = pickOperand(), array = pick(arrays);
-      line(formatv("memref.store {0}, {1}[{2}] : {3}", value, array,
-                   pickIndex(), arrayType));
+      string array = pick(arrays);
+      access(array, pickIndex());
     }
   }
 
   void writeHeavy() {
     string lhs = pickNarrow(), rhs = pickNarrow();
+    if (!counters.empty() && below(2))
+      return scope.push_back(apply(pickOf({"shli", "shrsi", "shrui", "muli"}),
+                                   pickOperand(), pick(counters)));
     switch (below(5)) {
     case 0:
       rhs = below(2) ? number(below(18))
@@ -245,7 +260,15 @@ private:
   void writeIf() {
     unsigned count = pickArity();
     string condition = pickCondition();
-    string yes = writeYielding({}, count), no = writeYielding({}, count);
+    // Now and then the arms begin alike.
+    std::mt19937 atStart = random;
+    int oldBudget = budget;
+    string yes = writeYielding({}, count);
+    if (below(4) == 0) {
+      std::swap(random, atStart);
+      budget = std::min(oldBudget, 1 + int(atStart() % 3));
+    }
+    string no = writeYielding({}, count);
     defineAll(count, formatv("scf.if {0} -> ({1}) {{\n{2}} else {{\n{3}}",
                              condition, getTypes(count), yes, no));
   }

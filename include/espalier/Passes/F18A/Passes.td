@@ -36,7 +36,8 @@ def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
           clEnumValN(::espalier::f18a::Objective::Size, "size", "Words"))
     }]>,
     Option<"effort", "effort", "unsigned", "1",
-           "Scales the search. A core that fits at effort 1 fits at any other">,
+           "From 1 to 4, each searching about eight times as long as the last. "
+           "A core that fits at 1 fits at any, for either objective">,
   ];
 }
 
