@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config`)
 import os
+import sys
 
 import lit.formats
 
@@ -16,6 +17,7 @@ config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
 config.substitutions += [
+    ("%python", sys.executable),
     ("%plugin", str(build / "lib" / "EspalierPlugin.so")),
     ("%examples", str(source / "examples")),
 ]

@@ -18,8 +18,6 @@
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
-#include "mlir/Dialect/Arith/Transforms/Passes.h"
-#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -49,7 +47,6 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;
   pm.addPass(createPartialEvaluate(evaluation));
-  pm.addPass(arith::createArithExpandOpsPass());
 }
 
 static void addRegions(OpPassManager &pm) {

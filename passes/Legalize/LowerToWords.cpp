@@ -11,12 +11,14 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Legalize/Passes.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "passes/Common/Residual.h"
 #include "passes/Legalize/ScaledProducts.h"
 #include "passes/Legalize/WordBuilder.h"
@@ -438,6 +440,9 @@ LogicalResult WordLowering::lowerBlock(Block &block) {
 LogicalResult WordLowering::run(Operation *root) {
   if (failed(makeStorageStatic(root)))
     return failure();
+  RewritePatternSet divisions(root->getContext());
+  arith::populateCeilFloorDivExpandOpsPatterns(divisions);
+  walkAndApplyPatterns(root, std::move(divisions));
   narrowScaledProducts(root, b.getWordType());
   normalizeLoops(root);
 

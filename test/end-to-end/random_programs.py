@@ -1,0 +1,127 @@
+"""Compiles seeded random Chlorophyll programs and runs them with --check.
+
+Usage: random_programs.py SCRATCH FIRST_SEED COUNT [ESPALIER_FLAG...]
+"""
+
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+EXTREMES = [0, 1, -1, 2, 255, 65535, 131071, -131072]
+
+
+class Generator:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.scalars = [f"v{i}" for i in range(self.random.randint(2, 6))]
+        self.arrays = {
+            f"t{i}": self.random.choice([2, 4, 8, 16]) for i in range(seed % 3)
+        }
+        self.annotated = seed % 4 == 0
+        self.counters = []
+        self.loops = 0
+
+    def number(self):
+        if self.random.random() < 0.3:
+            return self.random.choice(EXTREMES)
+        return self.random.randint(-300, 300)
+
+    def place(self):
+        if self.annotated and self.random.random() < 0.25:
+            return f"@{self.random.randrange(8)}"
+        return ""
+
+    def element(self, depth):
+        name, length = self.random.choice(list(self.arrays.items()))
+        return f"{name}[{self.expression(depth)} & {length - 1}]"
+
+    def expression(self, depth):
+        pick = self.random.random()
+        if depth == 0 or pick < 0.15:
+            if self.random.random() < 0.25:
+                return f"({self.number()})"
+            return self.random.choice(self.scalars + self.counters)
+        if pick < 0.25 and self.arrays:
+            return self.element(depth - 1)
+        left, right = self.expression(depth - 1), self.expression(depth - 1)
+        if pick < 0.35:
+            amount = self.random.choice([f"({right} & 15)", self.random.randrange(18)])
+            return f"({left} {self.random.choice(['<<', '>>'])} {amount})"
+        if pick < 0.39:
+            return f"({left} {self.random.choice('/%')} (({right} & 1023) + 1))"
+        if pick < 0.44:
+            return f"({self.random.choice('-~!')}{left})"
+        if pick < 0.48:
+            return f"({self.condition()} ? {left} : {right})"
+        if pick < 0.52:
+            return self.condition()
+        operator = self.random.choice([*"++--&|^*", "*/16", "*/17"])
+        return f"({left} {operator} {right})"
+
+    def condition(self):
+        operator = self.random.choice(["<", "<=", ">", ">=", "==", "!=", "&&", "||"])
+        return f"({self.expression(1)} {operator} {self.expression(1)})"
+
+    def loop(self, depth):
+        self.loops += 1
+        name, limit = f"i{self.loops}", self.random.choice(self.scalars)
+        self.counters.append(name)
+        body = self.block(depth - 1)
+        self.counters.pop()
+        if self.random.random() < 0.6:
+            return f"for ({name} from 0 to {self.random.randint(1, 5)}) {{\n{body}}}"
+        return f"int {name} = {limit} & 3;\nwhile ({name} > 0) {{\n{body}{name}--;\n}}"
+
+    def statement(self, depth):
+        pick, scalar = self.random.random(), self.random.choice(self.scalars)
+        if depth > 0 and pick < 0.15:
+            return self.loop(depth)
+        if depth > 0 and pick < 0.3:
+            arms = self.block(depth - 1), self.block(depth - 1)
+            return f"if {self.condition()} {{\n{arms[0]}}} else {{\n{arms[1]}}}"
+        if pick < 0.42 and self.arrays:
+            return f"{self.element(1)} = {self.expression(2)};"
+        if pick < 0.55:
+            return f"out({self.expression(2)});"
+        return f"{scalar} = {self.expression(2)};"
+
+    def block(self, depth, most=3):
+        count = self.random.randint(1, most)
+        return "".join(f"{self.statement(depth)}\n" for _ in range(count))
+
+    def program(self):
+        text = ""
+        for name, length in self.arrays.items():
+            contents = ", ".join(str(self.number()) for _ in range(length))
+            text += f"int {name}[{length}] = {{{contents}}};\n"
+        text += "void main() {\n"
+        text += "".join(f"int{self.place()} {name};\n" for name in self.scalars)
+        text += "for (round from 0 to 4) {\n"
+        text += "".join(f"{name} = {name} ^ in();\n" for name in self.scalars)
+        text += self.block(2, most=5)
+        text += "".join(f"out({name});\n" for name in self.scalars)
+        return text + "}\n}\n"
+
+    def input(self):
+        return " ".join(str(self.number()) for _ in range(4 * len(self.scalars)))
+
+
+def main(scratch, first, count, *flags):
+    failures = 0
+    for seed in range(int(first), int(first) + int(count)):
+        generator = Generator(seed)
+        source, data = Path(f"{scratch}.{seed}.cll"), Path(f"{scratch}.{seed}.in")
+        source.write_text(generator.program())
+        data.write_text(generator.input())
+        command = ["espalier", "run", source, f"--input={data}", "--check", *flags]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            failures += 1
+            print(f"{source}: exit {done.returncode}: {done.stderr[:400]}", flush=True)
+    print(f"{int(count) - failures} of {count} agree")
+    return failures != 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
