@@ -54,10 +54,11 @@ module attributes {spatial.fabric = #spatial.fabric<rows = 2, columns = 2, capac
 // -----
 
 module attributes {spatial.fabric = #spatial.fabric<rows = 2, columns = 2, capacity = 16>} {
-  // expected-error @+1 {{partition 7 needs about 20 words, but a core holds 16}}
+  // expected-error @+1 {{partition 7 needs about 21 words, but a core holds 16}}
   func.func @main() {
     // expected-note @+1 {{this array takes 20 of them}}
     %array = spatial.storage -> memref<20xi18, #spatial.partition<7>>
+    // expected-note @+1 {{this line takes about 1 of them}}
     dataflow.keep %array : memref<20xi18, #spatial.partition<7>>
     return
   }
