@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "KeptLoop.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -90,24 +89,41 @@ void KeptLoop::yield(Block &block, const Changes &changes) {
 // scf.for
 //===----------------------------------------------------------------------===//
 
-/// Sets the carried cells, leaving those slots unused that are not needed.
-void KeptLoop::setResults(ValueRange results, bool runs, const Changes &changes,
-                          Block &body) {
-  PairNumbering twins;
-  for (auto [index, slot] : llvm::enumerate(slots)) {
-    PartialValue next = changes.cells.lookup(slot.cell);
-    if (next == PartialValue(slot.argument) || next == slot.initial) {
-      slot.argument.replaceAllUsesWith(builder.materialize(slot.initial, loc));
-      store.write(slot.cell, slot.initial);
-      continue;
-    }
-    unsigned twin =
-        twins.try_emplace({slot.initial, next}, index).first->second;
-    if (twin != index)
-      slot.argument.replaceAllUsesWith(slots[twin].argument);
-    store.write(slot.cell,
-                runs && !isDefinedIn(next, body) ? next : results[twin]);
+/// Leaves the slots unused that never change or that equal another, and gives
+/// the value of each slot after the loop.
+static PartialValues simplifySlots(scf::ForOp loop) {
+  PartialValues results(loop.getResults());
+  SmallVector<unsigned> inUse(llvm::seq<unsigned>(loop.getNumResults()));
+  // Replacing an argument shows whether the slot that it feeds is needed.
+  for (size_t previous = 0; std::exchange(previous, inUse.size()) != inUse.size();) {
+    DenseMap<std::pair<Value, Value>, unsigned> twins;
+    llvm::erase_if(inUse, [&](unsigned slot) {
+      Value argument = loop.getRegionIterArg(slot);
+      Value initial = loop.getInitArgs()[slot];
+      Value next = loop.getYieldedValues()[slot];
+      if (next == argument || next == initial) {
+        argument.replaceAllUsesWith(initial);
+        results[slot] = toPartialValue(initial);
+        return true;
+      }
+      auto [twin, isNew] = twins.try_emplace({initial, next}, slot);
+      if (!isNew) {
+        argument.replaceAllUsesWith(loop.getRegionIterArg(twin->second));
+        results[slot] = results[twin->second];
+      }
+      return !isNew;
+    });
   }
+  return results;
+}
+
+void KeptLoop::setResults(scf::ForOp loop, bool runs) {
+  PartialValues results = simplifySlots(loop);
+  for (auto [slot, result, next] :
+       llvm::zip(slots, results, loop.getYieldedValues()))
+    store.write(slot.cell, runs && !isDefinedIn(next, *loop.getBody())
+                               ? toPartialValue(next)
+                               : result);
 }
 
 FailureOr<Operation *> KeptLoop::buildFor(const LoopBounds &bounds, bool runs,
@@ -132,7 +148,7 @@ FailureOr<Operation *> KeptLoop::buildFor(const LoopBounds &bounds, bool runs,
         /*bodyBuilder=*/nullptr, bounds.isUnsigned);
     loop.getBody()->erase();
     loop.getRegion().push_back(block.release());
-    setResults(loop.getResults(), runs, *changes, *loop.getBody());
+    setResults(loop, runs);
     return loop.getOperation();
   }
 }

@@ -8,6 +8,7 @@
 #define ESPALIER_PASSES_PARTIALEVALUATION_KEPTLOOP_H
 
 #include "Assumptions.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace espalier::pe {
 
@@ -37,8 +38,7 @@ private:
   bool widen(const Changes &changes);
   llvm::SmallVector<mlir::Value> getInitialValues();
   void yield(mlir::Block &block, const Changes &changes);
-  void setResults(mlir::ValueRange results, bool runs, const Changes &changes,
-                  mlir::Block &body);
+  void setResults(mlir::scf::ForOp loop, bool runs);
   void leaveTest(const Changes &changes, mlir::Block &test,
                  llvm::ArrayRef<mlir::Value> forwarded,
                  mlir::ValueRange received);

@@ -66,7 +66,7 @@ void Memory::escape(PartialValue value, const Twine &reason) {
 FailureOr<Memory::Access> Memory::resolve(Location loc, Value memref,
                                           ArrayRef<PartialValue> indices) {
   uint64_t position = 0;
-  bool isStatic = true;
+  StringRef whyNotStatic;
   for (auto [index, extent] :
        llvm::zip(indices, cast<MemRefType>(memref.getType()).getShape())) {
     std::optional<APInt> known = getStaticInteger(index);
@@ -78,14 +78,14 @@ FailureOr<Memory::Access> Memory::resolve(Location loc, Value memref,
       return evaluator.emitError(loc)
              << "index " << known->getSExtValue()
              << " is out of bounds for a dimension of size " << extent;
-    isStatic = false;
+    whyNotStatic = known ? "an index is out of bounds" : "an index is known only at run time";
   }
 
   std::optional<ObjectId> array = findTracked(memref);
-  if (array && isStatic)
+  if (array && whyNotStatic.empty())
     return Access{{*array, position}, array};
   if (array)
-    demote(*array, Residence::InMemory, "an index is known only at run time");
+    demote(*array, Residence::InMemory, whyNotStatic);
   SmallVector<const void *, 3> key = {memref.getAsOpaquePointer()};
   for (PartialValue index : indices)
     key.push_back(index.getOpaqueValue());

@@ -314,15 +314,43 @@ static LogicalResult evaluate(memref::CopyOp op, EvaluationContext &context) {
 // spatial
 //===----------------------------------------------------------------------===//
 
+/// Whether `value` is static, or the result of the same annotation as `op`.
 template <typename Op>
-  requires llvm::is_one_of<Op, spatial::AtOp, spatial::OnOp>::value
-static LogicalResult evaluate(Op op, EvaluationContext &context) {
+static bool isRedundant(Op op, PartialValue value) {
+  if (isa<Attribute>(value))
+    return true;
+  auto previous = cast<Value>(value).getDefiningOp<Op>();
+  return previous && previous.getPartition() == op.getPartition();
+}
+
+static LogicalResult evaluate(spatial::AtOp op, EvaluationContext &context) {
   PartialValue value = context.lookup(op.getValue());
-  auto residual = dyn_cast<Value>(value);
-  Op previous = residual ? residual.getDefiningOp<Op>() : nullptr;
-  if (residual && (!previous || previous.getPartition() != op.getPartition()))
+  if (!isRedundant(op, value))
     return residualize(op, context);
   context.bind(op.getResult(), value);
+  return success();
+}
+
+static LogicalResult evaluate(spatial::OnOp op, EvaluationContext &context) {
+  PartialValue value = context.lookup(op.getValue());
+  if (isRedundant(op, value)) {
+    context.bind(op.getResult(), value);
+    return success();
+  }
+  // Value numbering may have merged ops that are to run in different places.
+  auto result = dyn_cast<OpResult>(cast<Value>(value));
+  auto isElsewhere = [&](Operation *user) {
+    auto other = dyn_cast<spatial::OnOp>(user);
+    return other && other.getPartition() != op.getPartition();
+  };
+  if (!result || result.getOwner()->getNumRegions() != 0 ||
+      !isMemoryEffectFree(result.getOwner()) ||
+      llvm::none_of(result.getUsers(), isElsewhere))
+    return residualize(op, context);
+  ResidualBuilder &builder = getBuilder(context);
+  PartialValue copy = builder.append(result.getOwner()->clone())
+                          ->getResult(result.getResultNumber());
+  context.bind(op->getResults(), builder.emit(op, copy));
   return success();
 }
 

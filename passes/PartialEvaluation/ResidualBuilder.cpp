@@ -26,7 +26,7 @@ static bool isStaticScalar(Attribute value, Type type) {
          cast<TypedAttr>(value).getType() == type;
 }
 
-static PartialValue toPartialValue(Value value) {
+PartialValue pe::toPartialValue(Value value) {
   if (auto constant = value.getDefiningOp<arith::ConstantOp>())
     return constant.getValue();
   return value;

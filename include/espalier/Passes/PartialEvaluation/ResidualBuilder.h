@@ -18,6 +18,9 @@ namespace espalier::pe {
 using PartialValue = mlir::OpFoldResult;
 using PartialValues = llvm::SmallVector<PartialValue, 4>;
 
+/// The partial value for a residual one, which is static if that is a constant.
+PartialValue toPartialValue(mlir::Value value);
+
 /// The value of a static integer.
 std::optional<llvm::APInt> getStaticInteger(PartialValue value);
 
