@@ -12,7 +12,7 @@ target_include_directories(Espalier SYSTEM
   PUBLIC ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
 target_link_libraries(Espalier PUBLIC MLIR LLVM PRIVATE ${ESPALIER_Z3_LIBRARY})
 target_link_options(Espalier PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)
-target_precompile_headers(Espalier PRIVATE
+set(ESPALIER_COMMON_HEADERS
   <llvm/ADT/BitVector.h>
   <llvm/ADT/MapVector.h>
   <llvm/ADT/SetVector.h>
@@ -36,11 +36,38 @@ target_precompile_headers(Espalier PRIVATE
   <random>
   <set>
   <variant>)
+target_precompile_headers(Espalier PRIVATE ${ESPALIER_COMMON_HEADERS})
+
+# Adds sources to `target`. A unity build compiles the files of one folder in
+# batches, so their file-local names must differ. Most of the cost of a file, to
+# the compiler and to clang-tidy, is MLIR's headers, which a batch pays once.
+function(espalier_target_sources target)
+  set(batch_size 10)
+  target_sources(${target} PRIVATE ${ARGN})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    # A using-directive reaches the rest of its batch, and MLIR's names clash
+    # with LLVM's and ours, so files without that directive stay apart.
+    file(STRINGS ${source} uses_mlir REGEX "^using namespace mlir;")
+    if(NOT uses_mlir)
+      string(APPEND group _plain)
+    endif()
+    list(LENGTH seen_in_${group} position)
+    list(APPEND seen_in_${group} ${source})
+    math(EXPR batch "${position} / ${batch_size}")
+    set_source_files_properties(${source} TARGET_DIRECTORY ${target}
+      PROPERTIES UNITY_GROUP ${group}_${batch})
+  endforeach()
+endfunction()
 
 # Adds sources to the library. Private headers are included by their path from
 # the root, or by name from the same folder.
 function(espalier_add_sources)
-  target_sources(Espalier PRIVATE ${ARGN})
+  espalier_target_sources(Espalier ${ARGN})
 endfunction()
 
 # Runs mlir-tblgen on `input`, and the library's build after it.

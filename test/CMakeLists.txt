@@ -1,9 +1,24 @@
 file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
+find_program(ESPALIER_LIT NAMES lit-22 lit REQUIRED)
 find_package(GTest REQUIRED)
 file(GLOB_RECURSE unit_tests CONFIGURE_DEPENDS unit/*.cpp)
-espalier_add_executable(espalier-unit-tests ${unit_tests})
-target_link_libraries(espalier-unit-tests PRIVATE GTest::gtest_main)
-target_compile_definitions(espalier-unit-tests.objects PRIVATE
+add_executable(espalier-unit-tests)
+espalier_target_sources(espalier-unit-tests ${unit_tests})
+target_include_directories(espalier-unit-tests PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(espalier-unit-tests PRIVATE Espalier GTest::gtest_main)
+target_compile_definitions(espalier-unit-tests PRIVATE
   ESPALIER_UNIT_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}/unit")
+
+# Optimizing the tests takes far longer than it saves when they run.
+target_compile_options(espalier-unit-tests PRIVATE -O0)
+target_precompile_headers(espalier-unit-tests PRIVATE
+  ${ESPALIER_COMMON_HEADERS} <gtest/gtest.h>)
+
+add_custom_target(check-espalier
+  COMMAND espalier-unit-tests --gtest_brief=1
+  COMMAND ${ESPALIER_LIT} --succinct --verbose --no-progress-bar --timeout=300
+          ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS espalier espalier-opt espalier-translate EspalierPlugin
+  USES_TERMINAL)
