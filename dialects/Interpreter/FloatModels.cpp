@@ -156,7 +156,7 @@ static void emitConversion(Operation *op, Translator &translator,
                [=](Float a) { return convert(a, *format, mode); });
 }
 
-static void defineCasts(MLIRContext *context) {
+static void defineFloatCasts(MLIRContext *context) {
   using arith::FPToSIOp, arith::FPToUIOp, arith::SIToFPOp, arith::UIToFPOp;
   define<SIToFPOp, translateFromInteger<SIToFPOp, true>>(context);
   define<UIToFPOp, translateFromInteger<UIToFPOp, false>>(context);
@@ -176,7 +176,7 @@ static void translateCompare(arith::CmpFOp op, Translator &translator) {
   });
 }
 
-static void defineArith(MLIRContext *context, arith::ArithDialect *) {
+static void defineFloatArith(MLIRContext *context, arith::ArithDialect *) {
   defineArithmetic<arith::AddFOp, std::plus<>>(context);
   defineArithmetic<arith::SubFOp, std::minus<>>(context);
   defineArithmetic<arith::MulFOp, std::multiplies<>>(context);
@@ -195,7 +195,7 @@ static void defineArith(MLIRContext *context, arith::ArithDialect *) {
   defineExact<arith::MaxNumFOp, 2>(
       context, [](Float a, Float b) { return llvm::maxnum(a, b); });
   define<arith::CmpFOp, translateCompare>(context);
-  defineCasts(context);
+  defineFloatCasts(context);
 }
 
 template <typename Real>
@@ -256,7 +256,7 @@ static void translatePower(math::FPowIOp op, Translator &translator) {
   });
 }
 
-static void defineMath(MLIRContext *context, math::MathDialect *) {
+static void defineFloatMath(MLIRContext *context, math::MathDialect *) {
   using namespace math;
   defineLibmFunctions(context);
   define<FPowIOp, translatePower>(context);
@@ -282,6 +282,6 @@ static void defineMath(MLIRContext *context, math::MathDialect *) {
 }
 
 void interpreter::registerFloatModels(DialectRegistry &registry) {
-  registry.addExtension(defineArith);
-  registry.addExtension(defineMath);
+  registry.addExtension(defineFloatArith);
+  registry.addExtension(defineFloatMath);
 }

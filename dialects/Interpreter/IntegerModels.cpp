@@ -174,7 +174,7 @@ static void defineDivisions(MLIRContext *context) {
   });
 }
 
-static void defineCasts(MLIRContext *context) {
+static void defineIntegerCasts(MLIRContext *context) {
   using namespace arith;
   auto signedCast = [](Bits a, unsigned width) { return a.sextOrTrunc(width); };
   auto plainCast = [](Bits a, unsigned width) { return a.zextOrTrunc(width); };
@@ -186,7 +186,7 @@ static void defineCasts(MLIRContext *context) {
   defineUnary<BitcastOp>(context, plainCast);
 }
 
-static void defineArith(MLIRContext *context, arith::ArithDialect *) {
+static void defineIntegerArith(MLIRContext *context, arith::ArithDialect *) {
   using namespace arith;
   define<ConstantOp, translateConstant>(context);
   define<CmpIOp, translateCompare>(context);
@@ -217,10 +217,10 @@ static void defineArith(MLIRContext *context, arith::ArithDialect *) {
   defineShift<ShRSIOp>(context, [](Bits a, unsigned n) { return a.ashr(n); });
   defineShift<ShRUIOp>(context, [](Bits a, unsigned n) { return a.lshr(n); });
   defineDivisions(context);
-  defineCasts(context);
+  defineIntegerCasts(context);
 }
 
-static void defineMath(MLIRContext *context, math::MathDialect *) {
+static void defineIntegerMath(MLIRContext *context, math::MathDialect *) {
   using namespace math;
   define<IPowIOp, translatePower>(context);
   defineUnary<AbsIOp>(context, [](Bits a, unsigned) { return a.abs(); });
@@ -236,8 +236,8 @@ static void defineMath(MLIRContext *context, math::MathDialect *) {
 }
 
 void interpreter::registerIntegerModels(DialectRegistry &registry) {
-  registry.addExtension(defineArith);
-  registry.addExtension(defineMath);
+  registry.addExtension(defineIntegerArith);
+  registry.addExtension(defineIntegerMath);
   registry.addExtension(+[](MLIRContext *context, ub::UBDialect *) {
     define<ub::PoisonOp, translatePoison>(context);
   });

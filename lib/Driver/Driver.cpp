@@ -11,7 +11,7 @@
 #include "Source.h"
 #include "Target.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Format.h"
 #include "llvm/Support/thread.h"
 
 #include <chrono>
@@ -119,7 +119,20 @@ void Session::emit(raw_ostream &os) {
 void Session::printFigures(raw_ostream &os) {
   llvm::json::Object figures = target->getFigures();
   figures["compile_seconds"] = compileTime.count();
-  os << llvm::formatv("{0:2}\n", llvm::json::Value(std::move(figures)));
+  auto keys = llvm::to_vector_of<StringRef>(llvm::make_first_range(figures));
+  llvm::sort(keys);
+  llvm::json::OStream json(os, /*IndentSize=*/2);
+  json.object([&] {
+    for (StringRef key : keys) {
+      json.attributeBegin(key);
+      // The default of 17 digits would print 11.7 as 11.699999999999999.
+      json.rawValue([&](raw_ostream &raw) {
+        raw << llvm::format("%.15g", *figures.getNumber(key));
+      });
+      json.attributeEnd();
+    }
+  });
+  os << '\n';
 }
 
 LogicalResult Session::finish() {

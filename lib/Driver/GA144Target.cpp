@@ -134,8 +134,8 @@ llvm::json::Object GA144Target::getFigures() const {
   return figures;
 }
 
-static constexpr StringLiteral forms[] = {"dataflow", "spatial", "f18a", "asm",
-                                          "image"};
+static constexpr StringLiteral ga144Forms[] = {"dataflow", "spatial", "f18a",
+                                               "asm", "image"};
 
-const TargetInfo driver::ga144Target = {"ga144", forms, "image",
+const TargetInfo driver::ga144Target = {"ga144", ga144Forms, "image",
                                         createTarget<GA144Target>};

@@ -99,7 +99,7 @@ LogicalResult NativeTarget::run(host::InputStream &input,
   return failure();
 }
 
-static constexpr StringLiteral forms[] = {"dataflow", "llvm"};
+static constexpr StringLiteral nativeForms[] = {"dataflow", "llvm"};
 
-const TargetInfo driver::nativeTarget = {"native", forms, "exe",
+const TargetInfo driver::nativeTarget = {"native", nativeForms, "exe",
                                          createTarget<NativeTarget>};

@@ -10,6 +10,7 @@
 #include "espalier/Import/GA144.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
+#include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -55,6 +56,11 @@ static OwningOpRef<ModuleOp> importMLIR(llvm::SourceMgr &sources,
   const llvm::MemoryBuffer &file =
       *sources.getMemoryBuffer(sources.getMainFileID());
   StringRef text = file.getBuffer();
+  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
+    emitError(FileLineColLoc::get(&context, file.getBufferIdentifier(), 1, 1),
+              "the file is UTF-16; save it as UTF-8");
+    return nullptr;
+  }
   if (const char *bracket =
           isBytecode(file) ? nullptr : findDeepNesting(text)) {
     auto [line, column] =

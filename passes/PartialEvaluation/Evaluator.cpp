@@ -53,7 +53,7 @@ InFlightDiagnostic Evaluator::emitError(Location loc) const {
 
 static bool isMerged(PartialValue value) {
   return isa<Value>(value) &&
-         isa_and_present<scf::IfOp, scf::ForOp, scf::WhileOp>(
+         isa_and_present<arith::SelectOp, scf::IfOp, scf::ForOp, scf::WhileOp>(
              cast<Value>(value).getDefiningOp());
 }
 

@@ -93,9 +93,10 @@ void KeptLoop::yield(Block &block, const Changes &changes) {
 /// the value of each slot after the loop.
 static PartialValues simplifySlots(scf::ForOp loop) {
   PartialValues results(loop.getResults());
-  SmallVector<unsigned> inUse(llvm::seq<unsigned>(loop.getNumResults()));
+  auto inUse = llvm::to_vector(llvm::seq<unsigned>(loop.getNumResults()));
   // Replacing an argument shows whether the slot that it feeds is needed.
-  for (size_t previous = 0; std::exchange(previous, inUse.size()) != inUse.size();) {
+  for (size_t previous = 0;
+       std::exchange(previous, inUse.size()) != inUse.size();) {
     DenseMap<std::pair<Value, Value>, unsigned> twins;
     llvm::erase_if(inUse, [&](unsigned slot) {
       Value argument = loop.getRegionIterArg(slot);

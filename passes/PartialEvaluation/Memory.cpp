@@ -78,7 +78,8 @@ FailureOr<Memory::Access> Memory::resolve(Location loc, Value memref,
       return evaluator.emitError(loc)
              << "index " << known->getSExtValue()
              << " is out of bounds for a dimension of size " << extent;
-    whyNotStatic = known ? "an index is out of bounds" : "an index is known only at run time";
+    whyNotStatic = known ? "an index is out of bounds"
+                         : "an index is known only at run time";
   }
 
   std::optional<ObjectId> array = findTracked(memref);

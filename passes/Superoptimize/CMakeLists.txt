@@ -9,5 +9,5 @@ espalier_add_sources(
   Search.cpp
   Superoptimize.cpp
   Superoptimizer.cpp
-  Synthesizer.cpp
-  TestSuite.cpp)
+  TestSuite.cpp
+  Synthesizer.cpp)

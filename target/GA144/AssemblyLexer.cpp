@@ -22,10 +22,20 @@ constexpr unsigned maxIncludes = 4096;
 static bool isSpace(char c) { return static_cast<unsigned char>(c) <= ' '; }
 static bool isNewline(char c) { return c == '\n' || c == '\r'; }
 
+/// Code copied from a web page or a PDF is full of these.
+constexpr llvm::StringLiteral noBreakSpace = "\u00A0";
+
+static StringRef dropSpace(StringRef text) {
+  do
+    text = text.drop_while(isSpace);
+  while (text.consume_front(noBreakSpace));
+  return text;
+}
+
 /// Removes the next word from `text` and returns it.
 static StringRef takeWord(StringRef &text) {
-  text = text.drop_while(isSpace);
-  StringRef word = text.take_until(isSpace);
+  text = dropSpace(text);
+  StringRef word = text.take_until(isSpace).split(noBreakSpace).first;
   text = text.drop_front(word.size());
   return word;
 }
@@ -78,7 +88,8 @@ Error Lexer::readBuffer(unsigned buffer, unsigned depth) {
   text.consume_front("\xEF\xBB\xBF");
   bool startsLine = true;
   while (true) {
-    startsLine |= llvm::any_of(text.take_while(isSpace), isNewline);
+    startsLine |=
+        llvm::any_of(text.drop_back(dropSpace(text).size()), isNewline);
     StringRef word = takeWord(text);
     if (word.empty())
       return Error::success();

@@ -82,6 +82,7 @@ private:
   Origin getOrigin(const Node &node) const;
   bool fail(const Node &node, const llvm::Twine &what,
             std::vector<Remark> notes = {});
+  bool failAtUndefinedWord(const Node &node, Word address);
   void failAtStepLimit();
   llvm::Error checkEnding();
   llvm::Error explainHang(const Node &start);

@@ -53,12 +53,20 @@ bool Chip::fail(const Node &node, const llvm::Twine &what,
   return false;
 }
 
+bool Chip::failAtUndefinedWord(const Node &node, Word address) {
+  return fail(node, "runs on into word " + llvm::Twine(address) +
+                        ", which was neither loaded nor stored; " +
+                        (node.isDefined.none()
+                             ? "a node without code runs what is written to it"
+                             : "'warm ;' ends a program"));
+}
+
 void Chip::failAtStepLimit() {
   const Node &busiest = *llvm::max_element(
       nodes, [](auto &x, auto &y) { return x.instructions < y.instructions; });
   fault.emplace(getOrigin(busiest),
                 formatv("the program is still running at the step limit of {0} "
-                        "opcodes; the busiest is {1}",
+                        "opcodes (see --max-steps); the busiest is {1}",
                         options.maxSteps, describe(busiest)));
 }
 

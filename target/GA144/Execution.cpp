@@ -56,9 +56,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE bool Chip::fetchWord(Node &node) {
   if (!isRam(address) && !reachOutsideRam(node, address, Access::Fetch))
     return false;
   if (LLVM_UNLIKELY(isRam(address) && !node.isDefined[address % ramWords]))
-    return fail(node, "runs on into word " + llvm::Twine(address % ramWords) +
-                          ", which was neither loaded nor stored; 'warm ;' "
-                          "ends a program");
+    return failAtUndefinedWord(node, address % ramWords);
   node.word = node.load(address);
   node.wordAddress = node.p;
   node.slot = 0;

@@ -179,7 +179,7 @@ std::optional<HostPort> ImageReader::readHostPort(const Fields &parent,
   Fields fields = readObject(*value, key.str(), {"node", "port"}, {});
   std::optional<NodeId> node = readNodeId(fields, "node");
   const json::Value *name = fields.get("port");
-  auto port = lookupPort(name ? name->getAsString().value_or("") : "");
+  auto port = lookupPort(name ? name->getAsString().value_or("").lower() : "");
   if (node && port)
     return HostPort{*node, *port};
   fail("'" + key + R"(.port' must be "up" or "left")");

@@ -24,7 +24,7 @@ using namespace llvm;
 using namespace espalier::host;
 
 static constexpr StringLiteral blanks = " \t\v\f";
-static constexpr StringLiteral separators = " \t\v\f,";
+static constexpr StringLiteral separators = " \t\v\f,;";
 static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
 
 static std::string quote(StringRef word) {
@@ -55,11 +55,21 @@ static std::optional<StringRef> findAmbiguousComma(StringRef line,
     if (!decimal.match(word) && !grouped.match(word))
       return std::nullopt;
     bool mayBeOneFloat = wantsFloat && word.count(',') == 1;
-    if (!suspect &&
-        (words.size() > 1 || mayBeOneFloat || paddedGroup.match(word)))
+    if (!suspect && (words.size() > 1 || line.contains(';') || mayBeOneFloat ||
+                     paddedGroup.match(word)))
       suspect = word;
   }
   return suspect;
+}
+
+/// Cuts off a comment. A spreadsheet's "#N/A" or "#DIV/0!" is not one: it
+/// stands for a number, and skipping it would shift all that follow.
+static StringRef dropComment(StringRef line) {
+  static const Regex cellError("^#(N/A|[A-Z][A-Z/0]+[!?])");
+  size_t hash = line.find('#');
+  return hash != StringRef::npos && cellError.match(line.substr(hash))
+             ? line
+             : line.take_front(hash);
 }
 
 /// Adds the likely cause to the complaint about a field.
@@ -67,8 +77,10 @@ static std::string explain(StringRef field, Error error, bool isFirst) {
   std::string text = quote(field) + " " + toString(std::move(error));
   if (isNumber(field))
     return text;
-  if (field.contains(';'))
-    return text + "; separate numbers with white space or commas";
+  if (field.starts_with('#'))
+    return text + "; it is a spreadsheet's mark for a failed formula";
+  if (!isASCII(field) && any_of(field, isDigit))
+    return text + "; use only ASCII digits, signs and spaces";
   if (isFirst)
     return text + "; if this line is a header, start it with '#'";
   return text;
@@ -105,7 +117,7 @@ bool InputStream::fetch() {
 }
 
 bool InputStream::splitLine(StringRef line, bool wantsFloat) {
-  line = line.split('#').first.rtrim(separators).ltrim(blanks);
+  line = dropComment(line).rtrim(" \t\v\f,").ltrim(blanks);
   if (std::optional<StringRef> word = findAmbiguousComma(line, wantsFloat)) {
     failure = describe(
         *word, quote(*word) +
@@ -113,15 +125,18 @@ bool InputStream::splitLine(StringRef line, bool wantsFloat) {
                    "no commas, or put a space after a comma that separates");
     return false;
   }
+  line = line.rtrim(separators);
   while (!line.empty()) {
     StringRef field = line.take_front(line.find_first_of(separators));
     if (field.empty()) {
-      failure = describe(line, "a number is missing before this comma");
+      failure = describe(line, "a number is missing before this separator");
       return false;
     }
-    fields.push_back({size_t(field.data() - text.data()), field.size()});
     line = line.drop_front(field.size()).ltrim(blanks);
-    if (line.consume_front(","))
+    if (field.size() > 2 && field.starts_with('"') && field.ends_with('"'))
+      field = field.drop_front().drop_back();
+    fields.push_back({size_t(field.data() - text.data()), field.size()});
+    if (line.consume_front(",") || line.consume_front(";"))
       line = line.ltrim(blanks);
   }
   std::ranges::reverse(fields);

@@ -2,7 +2,8 @@
 // RUN: espalier-opt %s --espalier-partial-evaluate 2>&1 | FileCheck %s --check-prefix=DROP
 
 // DROP: warning: the program has no output, so what it computes is removed; use --keep-computation to keep it
-// DROP: func.func @main() {
+// DROP: module {
+// DROP-NEXT: func.func @main() {
 // DROP-NEXT: return
 
 // CHECK-NOT: warning

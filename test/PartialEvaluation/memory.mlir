@@ -1,7 +1,8 @@
 // RUN: espalier-opt %s --espalier-partial-evaluate=unroll-budget=4 --split-input-file | FileCheck %s
 
 // Static indices need no memory, in any rank and through a copy.
-// CHECK-LABEL: func.func @main
+// CHECK-LABEL: module {
+// CHECK: func.func @main
 // CHECK-NEXT: return %arg0
 func.func @main(%x: i8) -> i8 {
   %c1 = arith.constant 1 : index
@@ -17,6 +18,7 @@ func.func @main(%x: i8) -> i8 {
 // -----
 
 // A loop that builds a table becomes data, and static loads still fold.
+// CHECK-LABEL: module {
 // CHECK: memref.global "private" constant @table : memref<6xindex, #spatial.partition<3>> = dense<[0, 1, 4, 9, 16, 25]>
 // CHECK-NOT: scf.for
 // CHECK: %[[V:.*]] = memref.load
@@ -36,6 +38,7 @@ func.func @main(%k: index) -> (index, index) {
 // -----
 
 // A store at a run-time index may change any element.
+// CHECK-LABEL: module {
 // CHECK: memref.global "private" @g : memref<3xi8> = dense<[1, 7, 3]>
 // CHECK: memref.store %arg1, %[[G:.*]][%arg0]
 // CHECK-NEXT: %[[V:.*]] = memref.load %[[G]][%c1]
@@ -54,6 +57,7 @@ func.func @main(%k: index, %x: i8) -> (i8, i8) {
 // -----
 
 // An array that is created many times is set each time, by a loop.
+// CHECK-LABEL: module {
 // CHECK-NOT: memref.global
 // CHECK: %[[A:.*]] = memref.alloca
 // CHECK: scf.for
@@ -76,6 +80,7 @@ func.func @main(%n: index, %x: i8) {
 // -----
 
 // An array that ends up in memory is not passed through a branch first.
+// CHECK-LABEL: module {
 // CHECK: scf.if %arg0 {
 // CHECK-NEXT: scf.for
 memref.global "private" @g : memref<50xi8> = dense<1>
@@ -94,7 +99,8 @@ func.func @main(%c: i1, %k: index) -> i8 {
 // -----
 
 // Overwritten stores, last stores and arrays that are never read go.
-// CHECK-LABEL: func.func @main
+// CHECK-LABEL: module {
+// CHECK: func.func @main
 // CHECK-NEXT: %[[A:.*]] = memref.alloca
 // CHECK-NEXT: memref.store %arg3, %[[A]][%arg0]
 // CHECK-NEXT: memref.load %[[A]][%arg1]
@@ -114,6 +120,7 @@ func.func @main(%i: index, %j: index, %x: i8, %y: i8) -> i8 {
 // -----
 
 // Size alone costs nothing.
+// CHECK-LABEL: module {
 // CHECK: memref.global "private" @huge : memref<4000000000xi8> = dense<1>
 // CHECK: scf.for {{.*}} to %c2000000
 // CHECK: return %{{.*}}, %c1_i8
@@ -132,9 +139,10 @@ func.func @main(%k: index) -> (i8, i8) {
 // -----
 
 // With a second entry, a global may hold anything.
-// CHECK-LABEL: func.func @set
+// CHECK-LABEL: module {
+// CHECK: func.func @set
 // CHECK: memref.store
-// CHECK-LABEL: func.func @main
+// CHECK: func.func @main
 // CHECK: memref.load
 memref.global "private" @g : memref<i8> = dense<1>
 func.func @set(%x: i8) {

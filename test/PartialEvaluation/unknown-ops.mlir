@@ -73,7 +73,7 @@ func.func @main() -> i8 {
   "other.repeat"() ({
     func.call @bump(%two) : (i8) -> ()
     "other.end"() : () -> ()
-  }) : () -> ()
+  }, {}) : () -> ()
   %g = memref.get_global @g : memref<i8>
   %v = memref.load %g[] : memref<i8>
   return %v : i8

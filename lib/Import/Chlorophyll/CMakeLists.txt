@@ -1,4 +1,4 @@
-set(sources
+espalier_add_sources(
   CheckCalls.cpp
   CheckExpressions.cpp
   CheckItems.cpp
@@ -17,8 +17,3 @@ set(sources
   ParseStatements.cpp
   Parser.cpp
   WordBuilder.cpp)
-espalier_add_sources(${sources})
-
-# A tree node sets only the fields that its kind uses.
-set_source_files_properties(${sources} TARGET_DIRECTORY Espalier
-  PROPERTIES COMPILE_OPTIONS -Wno-missing-field-initializers)

@@ -86,9 +86,13 @@ Token Lexer::take(Token::Kind kind, size_t length) {
 }
 
 LogicalResult Lexer::skipSpaceAndComments() {
+  // Code copied from a web page or a PDF is full of these.
+  constexpr StringLiteral noBreakSpace = "\u00A0";
   while (true) {
     advance(rest.take_while(llvm::isSpace).size());
-    if (rest.starts_with("//")) {
+    if (rest.starts_with(noBreakSpace)) {
+      advance(noBreakSpace.size());
+    } else if (rest.starts_with("//")) {
       advance(rest.find_first_of("\r\n"));
     } else if (rest.starts_with("/*")) {
       size_t end = rest.find("*/", 2);

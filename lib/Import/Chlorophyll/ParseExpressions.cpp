@@ -12,7 +12,6 @@ using namespace mlir;
 
 namespace espalier::chlorophyll {
 
-using ast::ExprPtr;
 using Kind = ast::Expr::Kind;
 
 namespace {
@@ -64,7 +63,7 @@ static const Spelling *findOperator(ArrayRef<Spelling> table, StringRef text) {
   return found == table.end() ? nullptr : found;
 }
 
-static ExprPtr makeExpr(Kind kind, const Token &token) {
+static ast::ExprPtr makeExpr(Kind kind, const Token &token) {
   return std::make_unique<ast::Expr>(
       ast::Expr{.kind = kind, .loc = token.loc, .text = token.text});
 }
@@ -73,14 +72,14 @@ static bool isStep(const Token &token) {
   return token.text == "++" || token.text == "--";
 }
 
-static ExprPtr makeStep(Kind kind, const Token &token) {
-  ExprPtr expr = makeExpr(kind, token);
+static ast::ExprPtr makeStep(Kind kind, const Token &token) {
+  ast::ExprPtr expr = makeExpr(kind, token);
   expr->op = token.text == "++" ? Operator::Add : Operator::Sub;
   return expr;
 }
 
 /// Fails if `operand` is null or makes `parent` too high.
-static ParseResult addOperand(ast::Expr &parent, ExprPtr operand) {
+static ParseResult addOperand(ast::Expr &parent, ast::ExprPtr operand) {
   if (!operand)
     return failure();
   parent.height = std::max(parent.height, operand->height + 1);
@@ -91,24 +90,24 @@ static ParseResult addOperand(ast::Expr &parent, ExprPtr operand) {
                                << maxHeight << " operators; split it";
 }
 
-static ExprPtr withOperand(ExprPtr parent, ExprPtr operand) {
+static ast::ExprPtr withOperand(ast::ExprPtr parent, ast::ExprPtr operand) {
   return addOperand(*parent, std::move(operand)) ? nullptr : std::move(parent);
 }
 
-ParseResult Parser::parseInto(ExprPtr &expr) {
+ParseResult Parser::parseInto(ast::ExprPtr &expr) {
   expr = parseExpr();
   return success(expr != nullptr);
 }
 
-ExprPtr Parser::parseExpr() {
-  ExprPtr lhs = parseConditional();
+ast::ExprPtr Parser::parseExpr() {
+  ast::ExprPtr lhs = parseConditional();
   // Comparisons have been taken, so only assignments are left to end in `=`.
   if (!lhs || !peek().text.ends_with("="))
     return lhs;
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
   const Spelling *compound =
       findOperator(infixOperators, peek().text.drop_back());
-  ExprPtr expr = makeExpr(compound ? Kind::Update : Kind::Assign, take());
+  ast::ExprPtr expr = makeExpr(compound ? Kind::Update : Kind::Assign, take());
   if (compound)
     expr->op = compound->op;
   if ((compound && parseOptionalPlacement(expr->placement)) ||
@@ -117,21 +116,21 @@ ExprPtr Parser::parseExpr() {
   return withOperand(std::move(expr), parseExpr());
 }
 
-ExprPtr Parser::parseInitialiser() {
+ast::ExprPtr Parser::parseInitialiser() {
   if (!at("{"))
     return parseExpr();
-  ExprPtr list = makeExpr(Kind::List, peek());
+  ast::ExprPtr list = makeExpr(Kind::List, peek());
   if (parseList("{", "}", [&] { return addOperand(*list, parseExpr()); }))
     return nullptr;
   return list;
 }
 
-ExprPtr Parser::parseConditional() {
-  ExprPtr condition = parseBinary(1);
+ast::ExprPtr Parser::parseConditional() {
+  ast::ExprPtr condition = parseBinary(1);
   if (!condition || !at("?"))
     return condition;
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
-  ExprPtr expr = makeExpr(Kind::Conditional, take());
+  ast::ExprPtr expr = makeExpr(Kind::Conditional, take());
   if (addOperand(*expr, std::move(condition)) ||
       addOperand(*expr, parseExpr()) || expect(":"))
     return nullptr;
@@ -151,15 +150,15 @@ ParseResult Parser::rejectUnknownOperator() const {
   return success();
 }
 
-ExprPtr Parser::parseBinary(unsigned minPrecedence) {
-  ExprPtr lhs = parsePrefix();
+ast::ExprPtr Parser::parseBinary(unsigned minPrecedence) {
+  ast::ExprPtr lhs = parsePrefix();
   while (lhs) {
     if (rejectUnknownOperator())
       return nullptr;
     const Spelling *infix = findOperator(infixOperators, peek().text);
     if (!infix || infix->precedence < minPrecedence)
       break;
-    ExprPtr expr = makeExpr(Kind::Binary, peek());
+    ast::ExprPtr expr = makeExpr(Kind::Binary, peek());
     expr->op = infix->op;
     // `a--b` is `a - -b`: leave the second sign for the operand.
     if (isStep(peek()))
@@ -174,24 +173,24 @@ ExprPtr Parser::parseBinary(unsigned minPrecedence) {
   return lhs;
 }
 
-ExprPtr Parser::parsePrefix() {
+ast::ExprPtr Parser::parsePrefix() {
   llvm::SaveAndRestore deeper(nesting, nesting + 1);
   if (checkNesting())
     return nullptr;
   if (isStep(peek())) {
-    ExprPtr expr = makeStep(Kind::Update, take());
+    ast::ExprPtr expr = makeStep(Kind::Update, take());
     return withOperand(std::move(expr), parsePrefix());
   }
   const Spelling *prefix = findOperator(prefixOperators, peek().text);
   if (!prefix)
     return parsePostfix();
 
-  ExprPtr expr = makeExpr(Kind::Unary, take());
+  ast::ExprPtr expr = makeExpr(Kind::Unary, take());
   expr->op = prefix->op;
   if (parseOptionalPlacement(expr->placement) ||
       addOperand(*expr, parsePrefix()))
     return nullptr;
-  ExprPtr &operand = expr->operands.front();
+  ast::ExprPtr &operand = expr->operands.front();
   if (expr->op != Operator::Negate || operand->kind != Kind::Number)
     return expr;
   operand->value = -operand->value;
@@ -199,8 +198,8 @@ ExprPtr Parser::parsePrefix() {
   return std::move(operand);
 }
 
-ExprPtr Parser::parsePostfix() {
-  ExprPtr expr = parsePrimary();
+ast::ExprPtr Parser::parsePostfix() {
+  ast::ExprPtr expr = parsePrimary();
   while (expr) {
     bool operandFollows = peek(1).kind == Token::Kind::Identifier ||
                           peek(1).kind == Token::Kind::Number ||
@@ -213,8 +212,8 @@ ExprPtr Parser::parsePostfix() {
   return expr;
 }
 
-ExprPtr Parser::parseSuffix(ExprPtr operand) {
-  ExprPtr expr;
+ast::ExprPtr Parser::parseSuffix(ast::ExprPtr operand) {
+  ast::ExprPtr expr;
   if (at("**2")) {
     expr = makeExpr(Kind::Unary, take());
     expr->op = Operator::Square;
@@ -239,9 +238,9 @@ ExprPtr Parser::parseSuffix(ExprPtr operand) {
   return withOperand(std::move(expr), std::move(operand));
 }
 
-ExprPtr Parser::parsePrimary() {
+ast::ExprPtr Parser::parsePrimary() {
   if (peek().kind == Token::Kind::Number) {
-    ExprPtr number = makeExpr(Kind::Number, peek());
+    ast::ExprPtr number = makeExpr(Kind::Number, peek());
     number->value = peek().value;
     number->isReal = take().isReal;
     return number;
@@ -257,8 +256,8 @@ ExprPtr Parser::parsePrimary() {
   return nullptr;
 }
 
-ExprPtr Parser::parseParenthesised() {
-  ExprPtr tuple = makeExpr(Kind::Tuple, take());
+ast::ExprPtr Parser::parseParenthesised() {
+  ast::ExprPtr tuple = makeExpr(Kind::Tuple, take());
   if (atType()) {
     emitError(tuple->loc, "Chlorophyll has no casts; an argument or a returned "
                           "value changes type and keeps its bits");
@@ -273,8 +272,8 @@ ExprPtr Parser::parseParenthesised() {
   return std::move(tuple->operands.size() == 1 ? tuple->operands[0] : tuple);
 }
 
-ExprPtr Parser::parseCall() {
-  ExprPtr call = makeExpr(Kind::Call, take());
+ast::ExprPtr Parser::parseCall() {
+  ast::ExprPtr call = makeExpr(Kind::Call, take());
   if (accept(".")) {
     FailureOr<ast::Name> member = parseName("a function's name");
     if (failed(member))
@@ -291,8 +290,8 @@ ExprPtr Parser::parseCall() {
   return call;
 }
 
-ExprPtr Parser::parseReference() {
-  ExprPtr reference = makeExpr(Kind::Reference, peek());
+ast::ExprPtr Parser::parseReference() {
+  ast::ExprPtr reference = makeExpr(Kind::Reference, peek());
   if (failed(parseName("a variable's name")) ||
       (accept("::") && parseElementNumber(*reference)))
     return nullptr;

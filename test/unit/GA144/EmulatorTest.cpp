@@ -73,9 +73,10 @@ TEST(GA144Emulator, PollingSeesAWriterFromItsArrivalOn) {
   // 12.2 ns, so number 17 is the first to see it.
   RunOptions options;
   options.allowSuspended = true;
-  Outcome outcome = run("node 1 /a 16 39 for @b !+ unext warm ;\n"
+  Outcome outcome = run("node 1 /a 16 39 for @b !+ unext north b! @b\n"
                         "node 0 /b east 99 for unext !b",
                         {}, options);
+  ASSERT_EQ(outcome.error, "");
   auto isWriting = [&](unsigned poll) {
     return outcome.nodes[0].ram[16 + poll] >> getStatusBit(Port::Right) & 1;
   };
@@ -179,6 +180,10 @@ TEST(GA144Faults, RunningOffTheEnd) {
   EXPECT_EQ(run("node 5\n1 2").error,
             "2: node 005 (word 0, slot 3) runs on into word 3, which was "
             "neither loaded nor stored; 'warm ;' ends a program\n");
+  EXPECT_EQ(run("node 0 /a right\n5 ! warm ;").error,
+            "2: node 001 (running a word from 'rdl-') runs on into word 0, "
+            "which was neither loaded nor stored; a node without code runs "
+            "what is written to it\n");
 }
 
 TEST(GA144Faults, TwoWriters) {

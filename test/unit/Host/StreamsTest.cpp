@@ -41,9 +41,10 @@ static std::string echoFloats(StringRef text) { return echo(text, 0); }
   EXPECT_EQ((actual).substr(0, StringRef(prefix).size()), prefix)
 
 TEST(HostStreams, AcceptsEveryLayout) {
-  for (StringRef text : {"1 2 3", "1\n2\n3\n", "1\r\n2\r\n\r\n3", "1\r2\r3",
-                         "1,2,3", "1, 2 ,3,\n", "\xEF\xBB\xBF 1\t2\t3",
-                         "# größe, 1,5\n1 2 # x\n3#", "1,2\n,,\n3,,\n"})
+  for (StringRef text :
+       {"1 2 3", "1\n2\n3\n", "1\r\n2\r\n\r\n3", "1\r2\r3", "1,2,3",
+        "1, 2 ,3,\n", "\xEF\xBB\xBF 1\t2\t3", "# größe, 1,5\n1 2 # x\n3#",
+        "1,2\n,,\n3,,\n", "1;2; 3;\n;;\n", R"("1","2";"3")", "#Note!\n1 2 3"})
     EXPECT_EQ(echo(text), "1 2 3 ") << text.str();
 }
 
@@ -69,7 +70,9 @@ TEST(HostStreams, NamesWhatIsNotANumber) {
   EXPECT_STARTS(echo("nan"), "1:1: 'nan' is not a whole number");
   EXPECT_EQ(echo("x,y\n1,2"), "1:1: 'x' is not a number; if this line is a "
                               "header, start it with '#'");
-  EXPECT_STARTS(echo("1;2"), "1:1: '1;2' is not a number; separate");
+  EXPECT_STARTS(echo("1\n#N/A\n3"), "1 2:1: '#N/A' is not a number; it is a");
+  EXPECT_STARTS(echo("1,#DIV/0!,3"), "1 1:3: '#DIV/0!' is not a number");
+  EXPECT_TRUE(StringRef(echo("\u22122")).contains("use only ASCII"));
   EXPECT_STARTS(echo("1,,2"), "1:3: a number is missing");
   EXPECT_STARTS(echo("\xFF\xFE\x31"), "1:1: the input is UTF-16");
   for (std::string text : {"-", ".", "1e", "0x", "1_0", "--1", "1.2.3", "5%"})
@@ -80,6 +83,7 @@ TEST(HostStreams, RefusesCommasThatMayBeInsideANumber) {
   EXPECT_STARTS(echoFloats("1,5"), "1:1: '1,5' is ambiguous");
   EXPECT_STARTS(echoFloats("1,234.5"), "1:1: '1,234.5' is ambiguous");
   EXPECT_STARTS(echoFloats("1,5;2,5"), "1:1: '1,5' is ambiguous");
+  EXPECT_STARTS(echo("1,5;"), "1:1: '1,5' is ambiguous");
   EXPECT_STARTS(echo("7 1,5"), "1:3: '1,5' is ambiguous");
   EXPECT_STARTS(echo("1,000"), "1:1: '1,000' is ambiguous");
   EXPECT_EQ(echo("100,200\n1,2, 3,4"), "100 200 1 2 3 4 ");

@@ -111,8 +111,8 @@ private:
   void writeCall(unsigned callee, const Name &fuel) {
     Name argument = number();
     scope.numbers.push_back(
-        define("func.call @f{0}({1}, {2}, {3}) : (i16, i16, {4}) -> i16", callee,
-               fuel, argument, pick(scope.arrays), array));
+        define("func.call @f{0}({1}, {2}, {3}) : (i16, i16, {4}) -> i16",
+               callee, fuel, argument, pick(scope.arrays), array));
   }
 
   void writeAllocation() {
@@ -143,7 +143,8 @@ private:
 
   /// A block that is given `numbers`, and yields a number and an array.
   void writeBlock(unsigned depth, const std::vector<Name> &numbers = {},
-                  const std::vector<Name> &arrays = {}, const Name &first = "") {
+                  const std::vector<Name> &arrays = {},
+                  const Name &first = "") {
     Scope outer = scope;
     llvm::append_range(scope.numbers, numbers);
     llvm::append_range(scope.arrays, arrays);
@@ -190,9 +191,10 @@ private:
   void writeWhile(unsigned depth) {
     Name trips = small(), initial = number(), op = fresh();
     Name left = fresh(), value = fresh(), memref = fresh();
-    line("{0}:3 = scf.while ({1} = {2}, {3} = {4}, {5} = {6}) : (i16, i16, {7}) "
-         "-> (i16, i16, {7}) {{",
-         op, left, trips, value, initial, memref, pick(scope.arrays), array);
+    line(
+        "{0}:3 = scf.while ({1} = {2}, {3} = {4}, {5} = {6}) : (i16, i16, {7}) "
+        "-> (i16, i16, {7}) {{",
+        op, left, trips, value, initial, memref, pick(scope.arrays), array);
     Scope outer = scope;
     llvm::append_values(scope.numbers, left, value);
     scope.arrays.push_back(memref);
@@ -301,7 +303,8 @@ TEST(PartialEvaluation, KeepsTheOutputOfRandomPrograms) {
     SCOPED_TRACE("seed " + std::to_string(seed) + "\n" + source);
     auto module = parseSourceString<ModuleOp>(source, &context);
     ASSERT_TRUE(module);
-    std::optional<std::string> expected = interpreter::interpret(*module, input);
+    std::optional<std::string> expected =
+        interpreter::interpret(*module, input);
     ASSERT_TRUE(expected);
 
     for (const PartialEvaluateOptions &options : settings) {

@@ -26,8 +26,8 @@ struct Message {
   std::string text;
 };
 
-/// Numbers as people type them, separated by white space or commas, with `#`
-/// comments. The reader of a number chooses its type.
+/// Numbers as people type them, separated by white space, commas or
+/// semicolons, with `#` comments. The reader of a number chooses its type.
 class InputStream {
 public:
   /// Reads `text`, which messages call `name`.
