@@ -194,6 +194,20 @@ ValueId GraphBuilder::shiftRight(ValueId value, ValueId amount, bool isSigned) {
   unsigned bits = std::min(getWord(amount), wordBits - 1);
   if (bits == 0)
     return value;
+  // What a long shift leaves may be just the sign, or one carry.
+  constexpr unsigned longShift = 12;
+  bool isSign =
+      isSigned && !known.isNonNegative() && bits + known.signBits >= wordBits;
+  bool isBit =
+      (!isSigned || known.isNonNegative()) && known.getWidth() == bits + 1;
+  if (bits >= longShift && (isSign || isBit) &&
+      style.has(Style::BranchingShifts))
+    return branch(
+        isNegative(
+            shiftLeft(value, constant(isSign ? 0 : wordBits - 1 - bits))),
+        [&] { return Values{constant(isSign ? -1 : 1)}; },
+        [&] { return Values{constant(0)}; })[0];
+
   ValueId shifted = applyOne(Primitive::ShiftRight, {value}, bits);
   return keepsSign ? shifted : bitAnd(shifted, constant(wordMask >> bits));
 }

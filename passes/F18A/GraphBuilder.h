@@ -40,6 +40,8 @@ public:
     /// Does less for a signed factor that is narrow, though then fewer products
     /// can share a subroutine.
     NarrowFactors,
+    /// Tests a bit rather than shifting it all the way down.
+    BranchingShifts,
     /// Spells out the steps of the first constant multiplier. The options for
     /// the others follow, so that as many are unrolled as there is room for.
     UnrolledProduct,
@@ -126,7 +128,8 @@ public:
   ValueId shiftLeft(ValueId value, ValueId amount);
   ValueId shiftRight(ValueId value, ValueId amount, bool isSigned);
 
-  Term multiply(ValueId lhs, ValueId rhs);
+  /// The low word of the product, of which `unusedBits` low bits may be wrong.
+  Term multiply(ValueId lhs, ValueId rhs, unsigned unusedBits = 0);
   Term multiplyShift(ValueId lhs, ValueId rhs, unsigned shift);
   /// The low word, then the high one.
   std::pair<Term, Term> multiplyWide(ValueId lhs, ValueId rhs, bool isSigned);

@@ -161,9 +161,9 @@ struct LowerToF18A : f18a::impl::LowerToF18ABase<LowerToF18A> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (effort < 1 || effort > 4) {
+    if (effort > 4) {
       emitError(getOperation().getLoc(),
-                "the effort must be from 1 to 4, but is ")
+                "the effort must be from 0 to 4, but is ")
           << effort.getValue();
       return signalPassFailure();
     }

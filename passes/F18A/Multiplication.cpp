@@ -64,7 +64,7 @@ std::optional<Term> GraphBuilder::multiplyByShifts(ValueId value,
   return previous ? shiftLeft(compute(product), constant(previous)) : product;
 }
 
-Term GraphBuilder::multiply(ValueId lhs, ValueId rhs) {
+Term GraphBuilder::multiply(ValueId lhs, ValueId rhs, unsigned unusedBits) {
   if (isConstant(lhs))
     std::swap(lhs, rhs);
   if (isConstant(rhs))
@@ -73,14 +73,17 @@ Term GraphBuilder::multiply(ValueId lhs, ValueId rhs) {
       return *product;
 
   // A narrow multiplier needs few steps, if the other factor has room to be
-  // shifted left by as many first.
+  // shifted left by as many first. Bits that nobody uses need no room.
   if (getFacts(lhs).getWidth() < getFacts(rhs).getWidth())
     std::swap(lhs, rhs);
+  constexpr unsigned maxNarrowSteps = 11;
   unsigned steps = getFacts(rhs).getWidth();
-  if (steps <= wordBits / 2 && steps < getFacts(lhs).signBits &&
+  unsigned after = std::min(steps, unusedBits), before = steps - after;
+  if (steps <= maxNarrowSteps && before < getFacts(lhs).signBits &&
       style.has(Style::ExactSteps))
-    return applyOne(Primitive::MultiplyFraction,
-                    {shiftLeft(lhs, constant(steps)), rhs}, steps);
+    return shiftLeft(applyOne(Primitive::MultiplyFraction,
+                              {shiftLeft(lhs, constant(before)), rhs}, steps),
+                     constant(after));
   return applyOne(Primitive::Multiply, {lhs, rhs}, wordBits);
 }
 

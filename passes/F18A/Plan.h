@@ -57,6 +57,13 @@ public:
   explicit Plan(const Graph &graph)
       : answers(std::max(graph.nodes.size(), graph.variables.size())) {}
 
+  /// Takes the answers of a plan for a graph that may be much like this one.
+  void copyAnswers(const Plan &other) {
+    std::copy_n(other.answers.begin(),
+                std::min(answers.size(), other.answers.size()),
+                answers.begin());
+  }
+
   uint8_t &at(Topic topic, uint32_t subject) { return answers[subject][topic]; }
 
   unsigned ask(Topic topic, uint32_t subject, unsigned numAnswers = 2) {

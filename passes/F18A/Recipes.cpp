@@ -283,15 +283,13 @@ static void writeShortDivision(Writer &code, bool hasQuotient) {
   if (hasQuotient)
     code.add({Push, Dup, Dup, Xor, Pop});
   code.loop(typicalQuotientBits, [&] {
-    if (hasQuotient) {
-      code.add({Dup, GetA, Add})
-          .bySign([&] { code.add({Drop, Push, ShiftLeft}); },
-                  [&] { code.add({Push, Drop, Not, ShiftLeft, Not}); });
-      code.add({Pop});
-    } else {
-      writeReduce(code);
-    }
-    code.add({GetA, ShiftRight, SetA});
+    code.add({Dup, GetA, Add, GetA, ShiftRight, SetA});
+    if (!hasQuotient)
+      return code.bySign([&] { code.add({Drop}); },
+                         [&] { code.add({Push, Drop, Pop}); });
+    code.bySign([&] { code.add({Drop, Push, ShiftLeft}); },
+                [&] { code.add({Push, Drop, Not, ShiftLeft, Not}); });
+    code.add({Pop});
   });
   if (hasQuotient)
     code.add({Push, SetA, Pop, GetA});

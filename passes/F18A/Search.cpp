@@ -48,8 +48,9 @@ private:
   bool repair(Candidate &candidate, int64_t work);
   Candidate start(Style style);
   void improve(Candidate &candidate, int64_t work, double tolerance);
-  Candidate chooseStyle(int64_t work);
+  Candidate chooseStyle(Style first, int64_t work);
   void offer(const Candidate &candidate);
+  void explore(Candidate &candidate, Style style, int64_t work);
 
   spatial::CoreOp core;
   const NetworkInfo &network;
@@ -68,12 +69,12 @@ double Search::getScore(const Code &code, double latency) {
   // How many times more a fraction of the time weighs than that of the size.
   constexpr double fast = 3, small = 0.02;
   Cost cost = measure(code, scratch);
+  double waiting = network.numCores > 1 ? latency / 2 : 0;
   bool fits = cost.words <= ga144::ramWords;
   double weight = fits && objective == Objective::Time ? fast : small;
-  return (fits ? 0 : misfit) +
-         (std::log(cost.words + 8) +
-          weight * std::log(1 + cost.ticks + latency / 2)) /
-             (1 + weight);
+  return (fits ? 0 : misfit) + (std::log(cost.words + 8) +
+                                weight * std::log(1 + cost.ticks + waiting)) /
+                                   (1 + weight);
 }
 
 bool Search::evaluate(Candidate &candidate) {
@@ -162,23 +163,21 @@ void Search::improve(Candidate &candidate, int64_t work, double tolerance) {
 }
 
 /// Flips each option of the style that matters, and keeps what helps.
-Candidate Search::chooseStyle(int64_t work) {
-  auto attempt = [&](Style style) {
-    Candidate candidate = start(style);
-    improve(candidate, work, 0);
-    return candidate;
-  };
-  Candidate winner =
-      attempt({Style::Pointers, Style::IndexFromCounter, Style::Reciprocals,
-               Style::Recurrences, Style::Hoisting, Style::Neighbours,
-               Style::NarrowFactors});
+Candidate Search::chooseStyle(Style first, int64_t work) {
+  Candidate winner = start(first);
+  improve(winner, work, 0);
   for (unsigned index = 0; index < Style::numOptions; ++index) {
     auto option = Style::Option(index);
     if (!winner.style.matters(option))
       continue;
     Style style = winner.style;
     style.flip(option);
-    if (Candidate other = attempt(style); other.score < winner.score)
+    Candidate other = start(style), heir = other;
+    heir.plan.copyAnswers(winner.plan);
+    if (evaluate(heir) && heir.score < other.score)
+      other = std::move(heir);
+    improve(other, work, 0);
+    if (other.score < winner.score)
       winner = std::move(other);
   }
   return winner;
@@ -219,26 +218,43 @@ void Search::offer(const Candidate &candidate) {
   } while (work > 0 && foldRepetition(code));
 }
 
+/// Walks widely from `candidate` and from a fresh start, and leaves the better.
+void Search::explore(Candidate &candidate, Style style, int64_t work) {
+  Candidate fresh = chooseStyle(style, work / 16);
+  for (Candidate *walker : {&candidate, &fresh}) {
+    improve(*walker, work / 3, 0.02);
+    offer(*walker);
+  }
+  if (fresh.score < candidate.score)
+    candidate = std::move(fresh);
+}
+
 Code Search::run(unsigned effort) {
-  Candidate candidate = chooseStyle(baseWork / 6);
+  Style usual = {Style::Pointers,     Style::IndexFromCounter,
+                 Style::Reciprocals,  Style::Recurrences,
+                 Style::Hoisting,     Style::Neighbours,
+                 Style::NarrowFactors};
+  // Every effort begins like the one below, so it never ends with a worse
+  // score.
+  offer(start(usual));
+  if (effort == 0 && bestScore < misfit)
+    return std::move(best);
+
+  Candidate candidate = chooseStyle(usual, baseWork / 6);
   offer(candidate);
   improve(candidate, baseWork, 0);
   offer(candidate);
-  if (effort < 2)
-    return std::move(best);
 
-  // Greater efforts begin alike, so they never end with a worse score. The
-  // cores of a network share the rest of the work.
+  // A few words too many would cost another core, which is worth more work.
+  constexpr unsigned nearMiss = ga144::ramWords + 4;
+  if (bestScore >= misfit && measure(best, scratch).words <= nearMiss)
+    explore(candidate, usual, 4 * baseWork);
+
+  // The cores of a network share the rest of the work.
   int64_t work = baseWork * std::clamp(64 / network.numCores, 2U, 16U);
-  for (unsigned round = 0; round < 1U << 3 * (effort - 2); ++round) {
-    Candidate fresh = chooseStyle(work / 16);
-    for (Candidate *walker : {&candidate, &fresh}) {
-      improve(*walker, work / 3, 0.02);
-      offer(*walker);
-    }
-    if (fresh.score < candidate.score)
-      candidate = std::move(fresh);
-  }
+  unsigned numRounds = effort < 2 ? 0 : 1U << 3 * (effort - 2);
+  for (unsigned round = 0; round < numRounds; ++round)
+    explore(candidate, round % 2 ? usual : candidate.style, work);
   return std::move(best);
 }
 

@@ -83,10 +83,11 @@ void Selector::hoistFromArms(scf::IfOp op) {
   auto isReady = [&](Value value) {
     return getConstant(value) || terms.contains(value);
   };
+  // Not `muli`, whose code depends on its user.
   auto isCandidate = [&](Operation &op) {
     return isa<arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
                arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp,
-               arith::MulIOp, dataflow::MulShiftOp>(op) &&
+               dataflow::MulShiftOp>(op) &&
            !terms.contains(op.getResult(0)) &&
            llvm::all_of(op.getOperands(), isReady);
   };

@@ -178,6 +178,14 @@ void Selector::select(Operation *op) {
       });
 }
 
+/// The low bits of the result of `op` that its only user shifts away.
+static unsigned countUnusedBits(Operation *op) {
+  if (!op->hasOneUse() ||
+      !isa<arith::ShRSIOp, arith::ShRUIOp>(*op->user_begin()))
+    return 0;
+  return getConstant(op->user_begin()->getOperand(1)).value_or(0);
+}
+
 Term Selector::selectBinary(Operation *op) {
   Term left = getTerm(op->getOperand(0)), right = getTerm(op->getOperand(1));
   if (isa<arith::AddIOp, arith::SubIOp>(op))
@@ -192,7 +200,9 @@ Term Selector::selectBinary(Operation *op) {
       .Case([&](arith::ShLIOp) { return builder.shiftLeft(lhs, rhs); })
       .Case([&](arith::ShRSIOp) { return builder.shiftRight(lhs, rhs, true); })
       .Case([&](arith::ShRUIOp) { return builder.shiftRight(lhs, rhs, false); })
-      .Case([&](arith::MulIOp) { return builder.multiply(lhs, rhs); })
+      .Case([&](arith::MulIOp) {
+        return builder.multiply(lhs, rhs, countUnusedBits(op));
+      })
       .Case([&](dataflow::MulShiftOp op) {
         return builder.multiplyShift(lhs, rhs, op.getShift());
       })

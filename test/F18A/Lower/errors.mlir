@@ -1,4 +1,7 @@
 // RUN: espalier-opt %s --espalier-lower-to-f18a --split-input-file --verify-diagnostics
+// RUN: not espalier-opt %s --espalier-lower-to-f18a=effort=5 2>&1 | FileCheck %s
+
+// CHECK: error: the effort must be from 0 to 4, but is 5
 
 // expected-error @below {{expected one 'spatial.network' to translate}}
 module {}

@@ -9,6 +9,7 @@
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Passes/F18A/Passes.h"
+#include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "espalier/Target/GA144/Emulator.h"
 #include "espalier/Target/GA144/Packer.h"
@@ -32,11 +33,36 @@ protected:
     context.appendDialectRegistry(registry);
   }
 
-  ga144::Program compile(ModuleOp source,
-                         const f18a::LowerToF18AOptions &options) {
+  /// `--gtest_shuffle --gtest_repeat=N` makes a campaign of other seeds.
+  static void forSeeds(uint32_t count, function_ref<void(uint32_t)> body) {
+    uint32_t first = GTEST_FLAG_GET(shuffle) *
+                     testing::UnitTest::GetInstance()->random_seed() * count;
+    for (uint32_t seed = first; seed < first + count && !HasFailure(); ++seed) {
+      SCOPED_TRACE(seed);
+      body(seed);
+    }
+  }
+
+  static f18a::Objective getObjective(uint32_t seed) {
+    return seed % 2 ? f18a::Objective::Time : f18a::Objective::Size;
+  }
+
+  static bool fits(const ga144::Program &program) {
+    return ga144::getPackedSize(program.nodes.front()) <= ga144::ramWords;
+  }
+
+  OwningOpRef<ModuleOp> parse(const std::string &text) {
+    return parseSourceString<ModuleOp>(text, &context);
+  }
+
+  ga144::Program
+  compile(ModuleOp source, const f18a::LowerToF18AOptions &options,
+          const std::optional<SuperoptimizeOptions> &search = {}) {
     OwningOpRef<ModuleOp> module = source.clone();
     PassManager passes(&context);
     passes.addPass(f18a::createLowerToF18A(options));
+    if (search)
+      passes.addPass(createSuperoptimize(*search));
     EXPECT_TRUE(succeeded(passes.run(*module)));
     SmallVector<Location> origins;
     return f18a::toProgram(cast<f18a::ChipOp>(module->getBody()->front()),
@@ -63,14 +89,15 @@ protected:
     return result ? output : llvm::toString(result.takeError());
   }
 
-  /// Expects the code for `text` to do what the interpreter does. Returns false
-  /// if it is too large to run.
-  bool check(const std::string &text, const f18a::LowerToF18AOptions &options,
-             uint32_t seed) {
+  /// Expects the code for a random core to do what the interpreter does.
+  /// Returns false if it is too large to run.
+  bool check(uint32_t seed, const f18a::LowerToF18AOptions &options,
+             const std::optional<SuperoptimizeOptions> &search = {}) {
+    std::string text = writeRandomCore(seed);
     SCOPED_TRACE(text);
-    OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(text, &context);
-    ga144::Program program = compile(*module, options);
-    if (ga144::getPackedSize(program.nodes.front()) > ga144::ramWords)
+    OwningOpRef<ModuleOp> module = parse(text);
+    ga144::Program program = compile(*module, options, search);
+    if (!fits(program))
       return false;
     ga144::Image image = llvm::cantFail(ga144::pack(program)).image;
     for (uint32_t run = 0; run < 4; ++run) {
@@ -86,19 +113,41 @@ protected:
 };
 } // namespace
 
-// `--gtest_shuffle --gtest_repeat=N` makes a campaign of other programs.
 TEST_F(LowerToF18ATest, RandomCoresAgreeWithTheInterpreter) {
-  constexpr uint32_t numPrograms = 300;
-  uint32_t first = GTEST_FLAG_GET(shuffle) *
-                   testing::UnitTest::GetInstance()->random_seed() *
-                   numPrograms;
+  constexpr unsigned numPrograms = 300;
   unsigned numRun = 0;
-  for (uint32_t seed = first; seed < first + numPrograms && !HasFailure();
-       ++seed) {
-    SCOPED_TRACE(seed);
-    auto objective = seed % 2 ? f18a::Objective::Time : f18a::Objective::Size;
-    numRun += check(writeRandomCore(seed),
-                    {objective, seed % 64 > 61 ? 2U : 1U}, seed);
-  }
+  forSeeds(numPrograms, [&](uint32_t seed) {
+    unsigned effort = seed % 64 > 61 ? 2 : seed % 8 > 1;
+    numRun += check(seed, {getObjective(seed), effort});
+  });
   EXPECT_GT(numRun, numPrograms * 3 / 4);
+}
+
+TEST_F(LowerToF18ATest, SuperoptimizedCoresAgreeWithTheInterpreter) {
+  constexpr unsigned numPrograms = 40;
+  unsigned numRun = 0;
+  forSeeds(numPrograms, [&](uint32_t seed) {
+    SuperoptimizeOptions search;
+    search.objective = seed % 2 ? "time" : "size";
+    search.effort = seed % numPrograms ? 1 : 2;
+    numRun += check(seed, {getObjective(seed), seed / 2 % 2}, search);
+  });
+  EXPECT_GT(numRun, numPrograms / 2);
+}
+
+// The fitting pass measures with one set of options, and emits with another.
+TEST_F(LowerToF18ATest, WhetherACoreFitsDependsOnNoOption) {
+  forSeeds(20, [&](uint32_t seed) {
+    OwningOpRef<ModuleOp> module = parse(writeRandomCore(seed, 2));
+    EXPECT_EQ(fits(compile(*module, {f18a::Objective::Size, 1})),
+              fits(compile(*module, {f18a::Objective::Time, 0})));
+  });
+}
+
+TEST_F(LowerToF18ATest, CoresFarTooLargeStillHaveASize) {
+  unsigned numTooLarge = 0;
+  forSeeds(10, [&](uint32_t seed) {
+    numTooLarge += !fits(compile(*parse(writeRandomCore(seed, 30)), {}));
+  });
+  EXPECT_GT(numTooLarge, 5U);
 }

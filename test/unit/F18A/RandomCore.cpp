@@ -30,7 +30,7 @@ static int32_t pickNumber(std::mt19937 &random) {
 namespace {
 class CoreWriter {
 public:
-  explicit CoreWriter(uint32_t seed) : random(seed) {}
+  CoreWriter(uint32_t seed, unsigned scale) : random(seed), scale(scale) {}
 
   string write() {
     text = "spatial.network { spatial.core @core at <7, 1> done {\n";
@@ -41,7 +41,7 @@ public:
     heavyShare = below(3) * 25;
     for (unsigned count = 1 + below(heavyShare ? 4 : 12); count; --count)
       scope.push_back(define("dataflow.read : i18"));
-    budget = 1 + below(heavyShare ? 8 : 18);
+    budget = scale * (1 + below(heavyShare ? 8 : 18));
     while (budget > 0)
       writeStatement();
     line("dataflow.write " + scope.back() + " : i18");
@@ -196,7 +196,10 @@ private:
       return scope.push_back(
           apply(pickOf({"shli", "shrsi", "shrui"}), lhs, rhs));
     case 1:
-      return scope.push_back(apply("muli", lhs, rhs));
+      lhs = apply("muli", lhs, rhs);
+      if (below(2))
+        lhs = apply(pickOf({"shrsi", "shrui"}), lhs, number(below(18)));
+      return scope.push_back(lhs);
     case 2:
       return scope.push_back(
           define(formatv("dataflow.mul_shift {0}, {1}, {2} : i18", lhs, rhs,
@@ -245,7 +248,8 @@ private:
     string outer = std::exchange(text, "");
     size_t size = scope.size();
     llvm::append_range(scope, arguments);
-    for (unsigned count = below(5); count && budget > 0; --count)
+    for (unsigned count = below(scale > 1 ? 8 : 5); count && budget > 0;
+         --count)
       writeStatement();
     line(end());
     scope.resize(size);
@@ -320,6 +324,7 @@ private:
   }
 
   std::mt19937 random;
+  unsigned scale;
   string text;
   Names scope, arrays, counters;
   unsigned numNames = 0, controlShare = 0, heavyShare = 0;
@@ -327,8 +332,8 @@ private:
 };
 } // namespace
 
-string f18a::testing::writeRandomCore(uint32_t seed) {
-  return CoreWriter(seed).write();
+string f18a::testing::writeRandomCore(uint32_t seed, unsigned scale) {
+  return CoreWriter(seed, scale).write();
 }
 
 string f18a::testing::writeRandomInput(uint32_t seed, unsigned count) {

@@ -13,8 +13,8 @@
 namespace espalier::f18a::testing {
 
 /// A network of one core that reads and writes words, as text. It always ends,
-/// does nothing undefined, and is about as large as a core.
-std::string writeRandomCore(uint32_t seed);
+/// does nothing undefined, and is about as large as `scale` cores.
+std::string writeRandomCore(uint32_t seed, unsigned scale = 1);
 
 /// Numbers for such a core to read, many of them extreme.
 std::string writeRandomInput(uint32_t seed, unsigned count);

@@ -36,7 +36,7 @@ def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
           clEnumValN(::espalier::f18a::Objective::Size, "size", "Words"))
     }]>,
     Option<"effort", "effort", "unsigned", "1",
-           "From 1 to 4, each searching about eight times as long as the last. "
+           "0 searches only if a core does not fit; 1 to 4 search ever longer. "
            "A core that fits at 1 fits at any, for either objective">,
   ];
 }
