@@ -1,2 +1,3 @@
 add_subdirectory(GA144)
 add_subdirectory(Host)
+add_subdirectory(Toolkit)

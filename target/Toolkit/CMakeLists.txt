@@ -1,0 +1,4 @@
+espalier_add_sources(
+  ISA.cpp
+  Machine.cpp
+  Program.cpp)
