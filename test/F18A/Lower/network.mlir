@@ -14,7 +14,7 @@ spatial.network {
   spatial.channel @first : i18 from @source to @relay
   spatial.channel @second : i18 from @relay to @sink
 
-  // CHECK-LABEL: f18a.node 700 a right b up
+  // CHECK-LABEL: f18a.node 700 entry @main a right b up
   // CHECK: f18a.jump warm
   spatial.core @source at <7, 0> {
     %c0 = arith.constant 0 : i18
@@ -29,7 +29,7 @@ spatial.network {
   }
 
   // The image sets both ports, so a relay is one loop of one word.
-  // CHECK-LABEL: f18a.node 701 a left b right
+  // CHECK-LABEL: f18a.node 701 entry @main a left b right
   // CHECK: f18a.push
   // CHECK-NEXT: f18a.label @[[LOOP:.*]]
   // CHECK-NEXT: f18a.fetch_b

@@ -14,7 +14,7 @@
 // TIME-NOT: f18a.{{multiply_step|next}}
 
 // For size it is a loop.
-// SIZE: f18a.literal 9831
+// SIZE: a 9831
 // SIZE: f18a.multiply_step
 // SIZE: f18a.next
 

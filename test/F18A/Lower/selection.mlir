@@ -3,9 +3,7 @@
 // An array lies at address 0, so an index is an address, and A steps on to the
 // next element.
 // CHECK-LABEL: f18a.node 1
-// CHECK-NEXT: f18a.data 10
-// CHECK-NEXT: f18a.data 20
-// CHECK-NEXT: f18a.data 40
+// CHECK-NEXT: f18a.data [10, 20, 40]
 // CHECK-NEXT: f18a.label @main
 // CHECK-NEXT: f18a.fetch_b
 // CHECK-NEXT: f18a.set_a
@@ -70,7 +68,7 @@ spatial.network {
 
 // A core that is too large is no error: the caller measures it.
 // CHECK-LABEL: f18a.node 4
-// CHECK-COUNT-100: f18a.data 7
+// CHECK-NEXT: f18a.data [{{(7, ){99}7}}]
 // CHECK-NEXT: f18a.label @main
 spatial.network {
   spatial.core @large at <0, 4> done {

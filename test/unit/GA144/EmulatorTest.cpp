@@ -201,9 +201,10 @@ TEST(GA144Faults, TwoWriters) {
 TEST(GA144Faults, StepLimit) {
   RunOptions options;
   options.maxSteps = 1000;
-  EXPECT_EQ(run("node 5\n: main main ;", {}, options).error,
-            "2: the program is still running at the step limit of 1000 "
-            "opcodes; the busiest is node 005 (word 0, slot 0)\n");
+  EXPECT_EQ(
+      run("node 5\n: main main ;", {}, options).error,
+      "2: the program is still running at the step limit of 1000 "
+      "opcodes (see --max-steps); the busiest is node 005 (word 0, slot 0)\n");
 }
 
 TEST(GA144Endings, ADeadlockNamesItsCycle) {
