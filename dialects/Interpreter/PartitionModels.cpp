@@ -95,10 +95,48 @@ static void translateWhile(WhileOp op, Translator &translator) {
   });
 }
 
+namespace {
+/// A subroutine runs in its caller's frame, whose arrays it uses. Without
+/// recursion, one slot can hold its return address.
+struct Linkage {
+  Label entry;
+  Slot returnTo;
+};
+} // namespace
+
+static void translateSubroutine(SubroutineOp op, Translator &translator) {
+  Linkage linkage = {translator.addLabel(), translator.addSlot()};
+  translator.getState<Linkage>(op) = linkage;
+  Label after = translator.addLabel();
+  translator.emitJump(after);
+  translator.bind(linkage.entry);
+  translator.emitBody(*op.getBody());
+  translator.emit([=](Process &process) {
+    process.jump(Label(process[linkage.returnTo].bits.getZExtValue()));
+  });
+  translator.bind(after);
+}
+
+static void translateCall(CallOp op, Translator &translator) {
+  SubroutineOp callee = op.getSubroutine();
+  Label back = translator.addLabel();
+  translator.emitCopy(op.getArguments(), callee.getBody()->getArguments());
+  translator.emit(
+      [back, linkage = translator.getState<Linkage>(callee)](Process &process) {
+        process[linkage.returnTo].set(APInt(32, llvm::to_underlying(back)));
+        process.jump(linkage.entry);
+      });
+  translator.bind(back);
+  translator.emitCopy(callee.getYielded(), op.getResults());
+}
+
 static void defineSpatial(MLIRContext *context, SpatialDialect *) {
   define<ForOp, translateFor>(context);
   define<IterationOp, translateIteration>(context);
   define<WhileOp, translateWhile>(context);
+  define<SubroutineOp, translateSubroutine>(context);
+  define<CallOp, translateCall>(context);
+  define<ActorOp>(context, [](ActorOp, Translator &) {});
   define<AtOp, OnOp, MoveOp>(context, [](auto op, Translator &translator) {
     translator.emitCopy(op->getOperands(), op->getResults());
   });

@@ -7,23 +7,49 @@
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::spatial;
 
-std::set<unsigned> spatial::getParticipants(Operation *op) {
+/// Adds the partitions of `op` itself, leaving its regions aside.
+static void addOwnPartitions(Operation *op, std::set<unsigned> &partitions) {
+  if (auto compute = dyn_cast<ComputeOp>(op))
+    partitions.insert(compute.getPartition());
+  for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+    if (std::optional<unsigned> partition = getPartition(value.getType()))
+      partitions.insert(*partition);
+}
+
+const std::set<unsigned> &Participants::get(Operation *op) {
+  auto [entry, isNew] = known.try_emplace(op);
+  std::set<unsigned> &partitions = entry->second;
+  if (!isNew)
+    return partitions;
+  addOwnPartitions(op, partitions);
+  if (isa<ComputeOp>(op))
+    return partitions;
+  if (auto call = dyn_cast<CallOp>(op))
+    llvm::set_union(partitions, get(call.getSubroutine()));
+  for (Region &region : op->getRegions()) {
+    std::set<unsigned> inside;
+    for (Operation &nested : region.getOps())
+      llvm::set_union(inside, get(&nested));
+    for (auto actor : region.getOps<ActorOp>())
+      inside.erase(actor.getPartition());
+    partitions.merge(inside);
+  }
+  return partitions;
+}
+
+std::set<unsigned> spatial::getPartitions(Operation *op) {
   std::set<unsigned> partitions;
   op->walk<WalkOrder::PreOrder>([&](Operation *nested) {
-    if (auto compute = dyn_cast<ComputeOp>(nested)) {
-      partitions.insert(compute.getPartition());
-      return WalkResult::skip();
-    }
-    for (Value value :
-         llvm::concat<Value>(nested->getOperands(), nested->getResults()))
-      if (std::optional<unsigned> partition = getPartition(value.getType()))
-        partitions.insert(*partition);
-    return WalkResult::advance();
+    addOwnPartitions(nested, partitions);
+    if (auto move = dyn_cast<MoveOp>(nested))
+      partitions.insert(move.getWires().begin(), move.getWires().end());
+    return isa<ComputeOp>(nested) ? WalkResult::skip() : WalkResult::advance();
   });
   return partitions;
 }
@@ -63,16 +89,25 @@ static LogicalResult verifyCopies(Operation *control, StringRef what,
              << "has two copies of its " << what << " in partition "
              << placed.getPartition();
   }
-  for (unsigned partition : getParticipants(control))
+  Participants participants;
+  for (unsigned partition : participants.get(control))
     if (!informed.contains(partition))
       return control->emitOpError() << "involves partition " << partition
                                     << ", which has no copy of its " << what;
   return success();
 }
 
+static LogicalResult verifyOutermost(Operation *op) {
+  if (!isa<CoreOp, FunctionOpInterface>(op->getParentOp()))
+    return op->emitOpError("must stand directly in a function or a core");
+  return success();
+}
+
 LogicalResult StorageOp::verify() {
-  if (!isa<CoreOp, FunctionOpInterface>((*this)->getParentOp()))
-    return emitOpError("must stand directly in a function or a core");
+  if (failed(verifyOutermost(*this)))
+    return failure();
+  if (getCoord() && !getBank())
+    return emitOpError("has coordinates, which only a bank can have");
   std::optional<ElementsAttr> contents = getContents();
   if (contents &&
       (contents->getShapedType().getShape() != getType().getShape() ||
@@ -80,6 +115,49 @@ LogicalResult StorageOp::verify() {
     return emitOpError() << "has contents of " << contents->getType()
                          << ", which do not fill " << getType();
   return success();
+}
+
+LogicalResult SubroutineOp::verifyRegions() {
+  if (failed(verifyOutermost(*this)))
+    return failure();
+  if (getBody()->empty() || !isa<YieldOp>(getBody()->back()))
+    return emitOpError("needs a region that ends in spatial.yield");
+  if (!llvm::all_of(getResult().getUsers(), llvm::IsaPred<CallOp>))
+    return emitOpError("can only be called, not passed on");
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(getRegion(), captured);
+  for (Value value : captured) {
+    Operation *producer = value.getDefiningOp();
+    if (producer && (isa<StorageOp, SubroutineOp>(producer) ||
+                     producer->hasTrait<OpTrait::ConstantLike>()))
+      continue;
+    InFlightDiagnostic diag = emitOpError(
+        "uses a value that is no argument, array, constant or subroutine");
+    diag.attachNote(value.getLoc()) << "it is defined here";
+    return diag;
+  }
+  return success();
+}
+
+void CallOp::build(OpBuilder &builder, OperationState &state,
+                   SubroutineOp callee, ValueRange arguments) {
+  build(builder, state, callee.getYielded().getTypes(), callee.getResult(),
+        arguments);
+}
+
+SubroutineOp CallOp::getSubroutine() {
+  return getCallee().getDefiningOp<SubroutineOp>();
+}
+
+LogicalResult CallOp::verify() {
+  SubroutineOp callee = getSubroutine();
+  if (!callee || callee.getRegion().empty() || callee.getBody()->empty())
+    return emitOpError("must call the result of a spatial.subroutine");
+  return success(
+      succeeded(verifyTypes(*this, "arguments", getArguments().getTypes(),
+                            callee.getBody()->getArgumentTypes())) &&
+      succeeded(verifyTypes(*this, "results", getResultTypes(),
+                            callee.getYielded().getTypes())));
 }
 
 LogicalResult ComputeOp::verifyRegions() {
@@ -119,9 +197,10 @@ LogicalResult ComputeOp::verifyRegions() {
 }
 
 void MoveOp::build(OpBuilder &builder, OperationState &state, Value value,
-                   unsigned to) {
+                   unsigned to, ArrayRef<int32_t> wires) {
   Type type = cast<PlacedType>(value.getType()).getValueType();
-  build(builder, state, PlacedType::get(type, to), value);
+  build(builder, state, PlacedType::get(type, to), value,
+        wires.empty() ? nullptr : builder.getDenseI32ArrayAttr(wires));
 }
 
 LogicalResult MoveOp::verify() {

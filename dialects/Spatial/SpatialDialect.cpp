@@ -30,7 +30,7 @@ struct SpatialInliner : DialectInlinerInterface {
 struct SpatialFolder : DialectFoldInterface {
   using DialectFoldInterface::DialectFoldInterface;
   bool shouldMaterializeInto(Region *region) const final {
-    return isa<ComputeOp>(region->getParentOp());
+    return isa<ComputeOp, SubroutineOp>(region->getParentOp());
   }
 };
 } // namespace

@@ -81,7 +81,8 @@ void spatial::setFabric(Operation *module, FabricAttr fabric) {
 
 LogicalResult FabricAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  unsigned rows, unsigned columns,
-                                 unsigned capacity, DictionaryAttr costs) {
+                                 unsigned capacity, bool torus, ArrayAttr dead,
+                                 DictionaryAttr costs) {
   // Placement keeps a table of the distances between all pairs of cores.
   constexpr uint64_t maxCores = 4096;
   uint64_t cores = static_cast<uint64_t>(rows) * columns;
@@ -90,6 +91,11 @@ LogicalResult FabricAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                        << cores;
   if (capacity == 0)
     return emitError() << "a core must hold at least one word";
+  for (Attribute core : dead ? dead.getValue() : ArrayRef<Attribute>()) {
+    auto coord = dyn_cast<CoordAttr>(core);
+    if (!coord || coord.getRow() >= rows || coord.getColumn() >= columns)
+      return emitError() << core << " is not a core of the fabric";
+  }
   if (!costs)
     return success();
   for (NamedAttribute cost : costs) {
@@ -114,4 +120,8 @@ double FabricAttr::getCost(StringRef opName) const {
 
 double FabricAttr::getSharedCost(StringRef opName) const {
   return findCost(getCosts(), (opName + ".shared").str()).value_or(0);
+}
+
+std::optional<double> FabricAttr::getBankCost() const {
+  return findCost(getCosts(), "spatial.bank");
 }

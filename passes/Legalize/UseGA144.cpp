@@ -66,10 +66,11 @@ struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
     NamedAttrList costs;
     for (auto [name, words] : typicalSizes)
       costs.append(name, builder.getF64FloatAttr(words));
-    spatial::setFabric(getOperation(), spatial::FabricAttr::get(
-                                           &getContext(), ga144::numRows,
-                                           ga144::numColumns, ga144::ramWords,
-                                           costs.getDictionary(&getContext())));
+    spatial::setFabric(
+        getOperation(),
+        spatial::FabricAttr::get(&getContext(), ga144::numRows,
+                                 ga144::numColumns, ga144::ramWords, false, {},
+                                 costs.getDictionary(&getContext())));
   }
 };
 } // namespace

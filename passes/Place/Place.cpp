@@ -70,7 +70,7 @@ LogicalResult espalier::placePartitions(ModuleOp module, bool weighted,
   PlacementProblem problem;
   problem.mesh = getMesh(spatial::getFabric(module));
   llvm::MapVector<unsigned, unsigned> itemOf;
-  for (unsigned partition : spatial::getParticipants(*main)) {
+  for (unsigned partition : spatial::getPartitions(*main)) {
     itemOf[partition] = problem.items.size();
     PlacementProblem::Item &item = problem.items.emplace_back();
     if (auto pin = pins->find(partition); pin != pins->end())

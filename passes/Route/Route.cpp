@@ -100,7 +100,7 @@ void Router::addScope(Operation *op, unsigned parent) {
   scopeOps.push_back(op);
   problem.scopes.push_back(
       {parent, scope == 0 ? 0 : costs.getOwnSize(op),
-       llvm::map_to_vector(spatial::getParticipants(op),
+       llvm::map_to_vector(spatial::getPartitions(op),
                            [&](unsigned id) { return places.at(id); }),
        std::nullopt});
   for (Region &region : op->getRegions()) {
@@ -161,13 +161,13 @@ void Router::apply(const Routing &routing) {
       holders[getCore(copy)] = copy;
     emitTree(tree, holders, copies.getOwner(), copies.getOwner()->getLoc());
     copies.assign(llvm::map_to_vector(
-        spatial::getParticipants(control),
+        spatial::getPartitions(control),
         [&](unsigned partition) { return holders.at(places.at(partition)); }));
   }
 }
 
 FailureOr<std::map<unsigned, Size>> Router::run(const RoutingLimits &limits) {
-  for (unsigned partition : spatial::getParticipants(main))
+  for (unsigned partition : spatial::getPartitions(main))
     if (!places.contains(partition))
       return emitError(main.getLoc())
              << "partition " << partition
@@ -213,7 +213,7 @@ static RoutingLimits estimateLimits(func::FuncOp main, const CostModel &costs) {
     Size size = isLocal                    ? costs.getTotalSize(op)
                 : isa<spatial::MoveOp>(op) ? costs.getTransferSize()
                                            : costs.getOwnSize(op);
-    for (unsigned partition : spatial::getParticipants(op))
+    for (unsigned partition : spatial::getPartitions(op))
       limits.room.try_emplace(partition, limits.freshRoom).first->second -=
           size;
     return isLocal ? WalkResult::skip() : WalkResult::advance();

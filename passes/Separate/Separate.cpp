@@ -194,7 +194,7 @@ static Outline buildOutline(func::FuncOp main, spatial::NetworkOp network) {
   OpBuilder builder(main.getContext());
   DenseMap<std::pair<Type, unsigned>, StringAttr> channels;
   main.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    outline.participants[op] = spatial::getParticipants(op);
+    outline.participants[op] = spatial::getPartitions(op);
     if (auto move = dyn_cast<spatial::MoveOp>(op)) {
       std::string from = getCoreName(move.getFrom()),
                   to = getCoreName(move.getTo());

@@ -70,6 +70,36 @@ def Spatial_PlaceOp
   let assemblyFormat = "$partition `at` $coord attr-dict";
 }
 
+def Spatial_ConfineOp
+    : Spatial_Op<"confine", [HasParent<"::mlir::ModuleOp">]> {
+  let summary = "Keeps a partition within a set of cores";
+  let description = [{
+    If the partition is too large for a core, its parts stay there too. One
+    that is `divisible` is expected to be, and is split without a warning.
+
+    ```mlir
+    spatial.confine 3 to [#spatial.coord<3, 0>, #spatial.coord<3, 1>] divisible
+    ```
+  }];
+  let arguments = (ins Spatial_PartitionNumber:$partition,
+      TypedArrayAttrBase<Spatial_CoordAttr, "coordinates">:$coords,
+      UnitAttr:$divisible);
+  let assemblyFormat =
+      "$partition `to` $coords (`divisible` $divisible^)? attr-dict";
+}
+
+def Spatial_NoRelayOp
+    : Spatial_Op<"no_relay", [HasParent<"::mlir::ModuleOp">]> {
+  let summary = "Keeps other partitions' messages out of a partition's core";
+  let description = [{
+    ```mlir
+    spatial.no_relay 3
+    ```
+  }];
+  let arguments = (ins Spatial_PartitionNumber:$partition);
+  let assemblyFormat = "$partition attr-dict";
+}
+
 //===----------------------------------------------------------------------===//
 // Partitioned code
 //===----------------------------------------------------------------------===//
@@ -81,13 +111,73 @@ def Spatial_StorageOp : Spatial_Op<"storage"> {
     loaded, so the op stands outside all loops and branches. In partitioned code
     its memory space names its partition.
 
+    A `bank` lies in a neighbour of the core that accesses it. That neighbour
+    has no code, so the array may fill it. Placement gives it its coordinates.
+
     ```mlir
     %taps = spatial.storage dense<[3, 5]> : tensor<2xi18> -> memref<2xi18>
+    %line = spatial.storage bank at <1, 2> -> memref<64xi18>
     ```
   }];
-  let arguments = (ins OptionalAttr<ElementsAttr>:$contents);
+  let arguments = (ins OptionalAttr<ElementsAttr>:$contents, UnitAttr:$bank,
+                       OptionalAttr<Spatial_CoordAttr>:$coord);
   let results = (outs Res<AnyStaticShapeMemRef, "", [MemAlloc]>:$result);
-  let assemblyFormat = "($contents^)? attr-dict `->` type($result)";
+  let builders = [OpBuilder<
+    (ins "::mlir::MemRefType":$type, "::mlir::ElementsAttr":$contents), [{
+      build($_builder, $_state, type, contents, /*bank=*/false, /*coord=*/{});
+    }]>];
+  let assemblyFormat = [{
+    (`bank` $bank^)? (`at` $coord^)? ($contents^)? attr-dict `->` type($result)
+  }];
+  let hasVerifier = 1;
+}
+
+def Spatial_SubroutineOp
+    : Spatial_Op<"subroutine", [NoMemoryEffect, SingleBlock]> {
+  let summary = "Code that is stored once and run by `spatial.call`";
+  let description = [{
+    Unlike a function it sees the arrays around it. It stands directly in a
+    function or a core, and may use only arrays, constants and other subroutines
+    from outside. It cannot name itself, so there is no recursion.
+
+    In partitioned code the body spans partitions as a loop's does, and each of
+    them calls its own part.
+
+    ```mlir
+    %twice = spatial.subroutine {
+    ^bb0(%x: i18):
+      %y = arith.addi %x, %x : i18
+      spatial.yield %y : i18
+    }
+    ```
+  }];
+  let results = (outs Spatial_SubroutineType:$result);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = "attr-dict-with-keyword $region";
+  let extraClassDeclaration = [{
+    /// The values that the body gives.
+    ::mlir::OperandRange getYielded() { return getBody()->back().getOperands(); }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Spatial_CallOp : Spatial_Op<"call"> {
+  let summary = "Runs a subroutine";
+  let description = [{
+    ```mlir
+    %y = spatial.call %twice(%x) : (i18) -> i18
+    ```
+  }];
+  let arguments = (ins Spatial_SubroutineType:$callee,
+                       Variadic<AnyType>:$arguments);
+  let results = (outs Variadic<AnyType>:$results);
+  let builders = [OpBuilder<
+    (ins "SubroutineOp":$callee, "::mlir::ValueRange":$arguments)>];
+  let assemblyFormat = [{
+    $callee `(` $arguments `)` attr-dict
+    `:` functional-type($arguments, $results)
+  }];
+  let extraClassDeclaration = [{ SubroutineOp getSubroutine(); }];
   let hasVerifier = 1;
 }
 
@@ -123,21 +213,49 @@ def Spatial_MoveOp : Spatial_Op<"move", [Pure]> {
   let summary = "Copies a value to another partition";
   let description = [{
     This is the only communication. After routing, the two partitions are
-    neighbours.
+    neighbours, or are joined by the `wires` that the move goes `through`. A
+    wire is a partition that does nothing but pass values from one neighbour to
+    one other, so it needs to know nothing of the program.
 
     ```mlir
     %y = spatial.move %x : <i18, 2> to <i18, 1>
+    %z = spatial.move %y through [7, 8] : <i18, 1> to <i18, 3>
     ```
   }];
-  let arguments = (ins Spatial_PlacedType:$value);
+  let arguments = (ins Spatial_PlacedType:$value,
+      DefaultValuedOptionalAttr<ConfinedAttr<DenseI32ArrayAttr,
+          [DenseArrayNonNegative<DenseI32ArrayAttr>]>, "{}">:$wires);
   let results = (outs Spatial_PlacedType:$result);
-  let builders = [OpBuilder<(ins "::mlir::Value":$value, "unsigned":$to)>];
-  let assemblyFormat = "$value attr-dict `:` type($value) `to` type($result)";
+  let builders = [OpBuilder<(ins "::mlir::Value":$value, "unsigned":$to,
+                                 CArg<"::llvm::ArrayRef<int32_t>", "{}">:$wires)>];
+  let assemblyFormat = [{
+    $value (`through` $wires^)? attr-dict `:` type($value) `to` type($result)
+  }];
   let extraClassDeclaration = [{
     unsigned getFrom() { return getValue().getType().getPartition(); }
     unsigned getTo() { return getType().getPartition(); }
   }];
   let hasVerifier = 1;
+}
+
+def Spatial_ActorOp : Spatial_Op<"actor", [
+    ParentOneOf<["ForOp", "IfOp", "SubroutineOp", "WhileOp"]>]> {
+  let summary = "Frees a partition from the control around a block";
+  let description = [{
+    The partition has no work outside the block of this op, and its work there
+    begins with a receive. So its core can repeat that work for ever, and needs
+    no copy of the loops, branches and calls that lead to the block.
+
+    ```mlir
+    spatial.if nonzero (%c : !spatial.placed<i18, 0>) {
+      spatial.actor 1
+      %y = spatial.move %x : <i18, 0> to <i18, 1>
+    } else {
+    }
+    ```
+  }];
+  let arguments = (ins Spatial_PartitionNumber:$partition);
+  let assemblyFormat = "$partition attr-dict";
 }
 
 def Spatial_ForOp : Spatial_Op<"for", [
@@ -256,7 +374,8 @@ def Spatial_ConditionOp : Spatial_Op<"condition", [
 }
 
 def Spatial_YieldOp : Spatial_Op<"yield", [
-    ParentOneOf<["ComputeOp", "ForOp", "IfOp", "WhileOp"]>, Pure, Terminator]> {
+    ParentOneOf<["ComputeOp", "ForOp", "IfOp", "SubroutineOp", "WhileOp"]>,
+    Pure, Terminator]> {
   let summary = "Gives the results of a region";
   let arguments = (ins Variadic<AnyType>:$values);
   let builders = [OpBuilder<(ins), [{ /* No operands. */ }]>];

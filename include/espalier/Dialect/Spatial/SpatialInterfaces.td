@@ -25,4 +25,15 @@ def Spatial_CoreCodeOpInterface : OpInterface<"CoreCodeOpInterface"> {
   ];
 }
 
+def Spatial_BoundOpInterface : OpInterface<"BoundOpInterface"> {
+  let cppNamespace = "::espalier::spatial";
+  let description = [{
+    An op that can run on one core only, such as one that drives a pin.
+  }];
+  let methods = [
+    InterfaceMethod<"The core that the op must run on.",
+                    "::espalier::spatial::CoordAttr", "getRequiredCoord">
+  ];
+}
+
 #endif // ESPALIER_DIALECT_SPATIAL_SPATIALINTERFACES_TD

@@ -15,6 +15,7 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
+#include <map>
 #include <set>
 
 namespace espalier::spatial {
@@ -25,8 +26,19 @@ struct LinkResource : mlir::SideEffects::Resource::Base<LinkResource> {
   llvm::StringRef getName() final { return "Link"; }
 };
 
-/// The partitions that have work or values in `op` or anywhere inside it.
-std::set<unsigned> getParticipants(mlir::Operation *op);
+/// Finds the partitions that must follow an op: those that have work or values
+/// in it or in what it calls, other than as an actor or a wire. Answers are
+/// kept, so the IR must not change.
+class Participants {
+public:
+  const std::set<unsigned> &get(mlir::Operation *op);
+
+private:
+  std::map<mlir::Operation *, std::set<unsigned>> known;
+};
+
+/// Every partition that `op`, or anything inside it, names.
+std::set<unsigned> getPartitions(mlir::Operation *op);
 
 } // namespace espalier::spatial
 

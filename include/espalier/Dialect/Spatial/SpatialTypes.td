@@ -52,6 +52,11 @@ def Spatial_PlacedType : TypeDef<Spatial_Dialect, "Placed"> {
   let genVerifyDecl = 1;
 }
 
+def Spatial_SubroutineType : TypeDef<Spatial_Dialect, "Subroutine"> {
+  let mnemonic = "subroutine";
+  let summary = "the name by which a subroutine is called";
+}
+
 class Spatial_Attr<string name, string attrMnemonic>
     : AttrDef<Spatial_Dialect, name> {
   let mnemonic = attrMnemonic;
@@ -90,20 +95,25 @@ def Spatial_FabricAttr : Spatial_Attr<"Fabric", "fabric"> {
   let summary = "The array that a module is mapped to";
   let description = [{
     A mesh of cores, each linked to its four neighbours and holding `capacity`
-    words of code and data. Cores on the edge can reach the host. The module
-    carries it as `spatial.fabric`.
+    words of code and data. Cores on the edge can reach the host. On a `torus`
+    opposite edges are linked too. A `dead` core neither computes nor relays.
+    The module carries the attribute as `spatial.fabric`.
 
     `costs` estimates sizes in words. A key is an op's name, or `default` for
     the ops that have none. `NAME.shared` is paid once by each core that uses
-    the op, as for a subroutine.
+    the op, as for a subroutine. A fabric has banks (see `spatial.storage`) if
+    `spatial.bank` says what an access to one takes.
 
     ```mlir
     #spatial.fabric<rows = 2, columns = 3, capacity = 64,
+                    torus = true, dead = [#spatial.coord<0, 1>],
                     costs = {default = 1.0, arith.divsi.shared = 12.0}>
     ```
   }];
   let parameters = (ins "unsigned":$rows, "unsigned":$columns,
                         "unsigned":$capacity,
+                        DefaultValuedParameter<"bool", "false">:$torus,
+                        OptionalParameter<"::mlir::ArrayAttr">:$dead,
                         OptionalParameter<"::mlir::DictionaryAttr">:$costs);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
@@ -111,6 +121,8 @@ def Spatial_FabricAttr : Spatial_Attr<"Fabric", "fabric"> {
     double getCost(::llvm::StringRef opName) const;
     /// The words that a core spends once if it has any op of this name.
     double getSharedCost(::llvm::StringRef opName) const;
+    /// The words that an access to a bank takes, if the fabric has banks.
+    std::optional<double> getBankCost() const;
   }];
   let genVerifyDecl = 1;
 }
