@@ -62,6 +62,20 @@ def Dataflow_WriteOp : Dataflow_Op<"write", [Dataflow_UsesStream]> {
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
+def Dataflow_PrintOp : Dataflow_Op<"print", [Dataflow_UsesStream]> {
+  let summary = "Appends text to the program's output, after a number if any";
+  let description = [{
+    The number looks as it does from `dataflow.write`, but no line is ended.
+
+    ```mlir
+    dataflow.print "energy: "
+    dataflow.print %energy : f64, " J"
+    ```
+  }];
+  let arguments = (ins Optional<Dataflow_Number>:$value, StrAttr:$text);
+  let assemblyFormat = "($value^ `:` type($value) `,`)? $text attr-dict";
+}
+
 def Dataflow_KeepOp
     : Dataflow_Op<"keep", [MemoryEffects<[MemRead, MemWrite]>]> {
   let summary = "Makes a value or an array live without writing it out";
