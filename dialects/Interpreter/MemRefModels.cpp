@@ -318,6 +318,31 @@ static void translateGetGlobal(memref::GetGlobalOp op, Translator &translator) {
                   op);
 }
 
+static void translateMetadata(memref::ExtractStridedMetadataOp op,
+                              Translator &translator) {
+  translator.emit(
+      [source = translator.getSlot(op.getSource()),
+       results = translator.getSlots(op.getResults())](Process &process) {
+        const Array &array = *process[source].array;
+        const Slot *result = results.begin();
+        process[*result++].array =
+            std::make_shared<Array>(Array{array.buffer, 0, {}, {}});
+        process[*result++].set(APInt(64, array.offset));
+        for (int64_t number :
+             llvm::concat<const int64_t>(array.sizes, array.strides))
+          process[*result++].set(APInt(64, number));
+      });
+}
+
+static void translatePointer(memref::ExtractAlignedPointerAsIndexOp op,
+                             Translator &translator) {
+  translator.emit([source = translator.getSlot(op.getSource()),
+                   result = translator.getSlot(op)](Process &process) {
+    Buffer *buffer = process[source].array->buffer.get();
+    process[result].set(APInt(64, reinterpret_cast<uintptr_t>(buffer)));
+  });
+}
+
 static void defineMemRef(MLIRContext *context, memref::MemRefDialect *) {
   using namespace memref;
   define<AllocOp, translateAllocation>(context);
@@ -325,6 +350,8 @@ static void defineMemRef(MLIRContext *context, memref::MemRefDialect *) {
   define<DeallocOp, translateDealloc>(context);
   define<GetGlobalOp, translateGetGlobal>(context);
   define<CopyOp, translateCopy>(context);
+  define<ExtractStridedMetadataOp, translateMetadata>(context);
+  define<ExtractAlignedPointerAsIndexOp, translatePointer>(context);
   define<DimOp, translateDim>(context);
   define<SubViewOp, translateSubView>(context);
   define<ReinterpretCastOp, translateReinterpret>(context);

@@ -6,6 +6,7 @@
 
 #include "Check.h"
 
+#include "espalier/Pipelines/Input.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -94,7 +95,11 @@ LogicalResult driver::runChecked(Target &target, ModuleOp source,
                                  host::InputStream &input, raw_ostream &os,
                                  const interpreter::Limits &limits) {
   Reference reference{input, limits, {}};
-  if (failed(reference.run(source, reference.expected)))
+  OwningOpRef<ModuleOp> runnable = source.clone();
+  PassManager pm(source.getContext(), ModuleOp::getOperationName());
+  buildInterpreterPipeline(pm, source);
+  if (failed(pm.run(*runnable)) ||
+      failed(reference.run(*runnable, reference.expected)))
     return failure();
 
   input.rewind();

@@ -6,6 +6,8 @@
 
 #include "Target.h"
 
+#include "espalier/Pipelines/Input.h"
+
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::driver;
@@ -15,7 +17,8 @@ class InterpreterTarget final : public Target {
 public:
   using Target::Target;
 
-  LogicalResult buildPipeline(OpPassManager &, ModuleOp) override {
+  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp source) override {
+    buildInterpreterPipeline(pm, source);
     return success();
   }
 

@@ -7,7 +7,6 @@
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
-#include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
 #include "espalier/Passes/Legalize/Passes.h"
@@ -17,6 +16,7 @@
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Pipelines/Input.h"
 #include "espalier/Pipelines/Pipelines.h"
 
 using namespace mlir;
@@ -42,7 +42,7 @@ Stage espalier::stageOf(ModuleOp module) {
 }
 
 static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
-  pm.addPass(createLowerEntry());
+  buildInputPipeline(pm);
   PartialEvaluateOptions evaluation;
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;

@@ -6,9 +6,9 @@
 
 #include "espalier/Pipelines/Native.h"
 
-#include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "espalier/Pipelines/Input.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
 #include "mlir/Conversion/MathToFuncs/MathToFuncs.h"
@@ -25,7 +25,7 @@ using namespace espalier;
 
 void espalier::buildNativeFrontEnd(OpPassManager &pm,
                                    const PipelineOptions &options) {
-  pm.addPass(createLowerEntry());
+  buildInputPipeline(pm);
   pm.addPass(createDropPlacement());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createLowerAffinePass());

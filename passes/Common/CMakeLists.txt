@@ -1,4 +1,6 @@
 espalier_add_sources(
+  Arrays.cpp
+  Outline.cpp
   CostModel.cpp
   Mesh.cpp
   Residual.cpp

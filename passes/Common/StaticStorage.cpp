@@ -32,7 +32,7 @@ static Value flattenIndices(Operation *access, MemRefType type,
   return flat;
 }
 
-static void expandCopy(memref::CopyOp copy) {
+static void expandFlatCopy(memref::CopyOp copy) {
   ImplicitLocOpBuilder b(copy.getLoc(), copy);
   auto type = cast<MemRefType>(copy.getSource().getType());
   auto loop = scf::ForOp::create(
@@ -137,7 +137,7 @@ LogicalResult espalier::makeStorageStatic(Operation *root) {
   }
   for (Operation *array : arrays)
     array->erase();
-  llvm::for_each(copies, expandCopy);
+  llvm::for_each(copies, expandFlatCopy);
   for (Operation *global : llvm::make_first_range(storageOfGlobal))
     if (SymbolTable::symbolKnownUseEmpty(global, global->getParentOp()))
       global->erase();

@@ -1,1 +1,7 @@
-espalier_add_sources(LowerEntry.cpp)
+espalier_add_sources(
+  Lanes.cpp
+  LowerEntry.cpp
+  LowerInput.cpp
+  Rewrites.cpp
+  VectorLanes.cpp
+)

@@ -4,4 +4,5 @@ espalier_add_sources(
   LowerToHost.cpp
   Memory.cpp
   RuntimeCalls.cpp
+  SplitBlocks.cpp
 )

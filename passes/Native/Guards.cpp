@@ -11,6 +11,7 @@
 
 #include "RuntimeCalls.h"
 
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -77,6 +78,12 @@ static void freezeResult(ImplicitLocOpBuilder &builder, Operation *op) {
   op->getResult(0).replaceAllUsesExcept(frozen, frozen);
 }
 
+static Value getNullArray(ImplicitLocOpBuilder &builder, MemRefType type) {
+  Type descriptor = LLVMTypeConverter(builder.getContext()).convertType(type);
+  Value zeros = LLVM::ZeroOp::create(builder, descriptor);
+  return UnrealizedConversionCastOp::create(builder, type, zeros).getResult(0);
+}
+
 static void guardSteps(ImplicitLocOpBuilder &builder, ValueRange steps,
                        bool isUnsigned, RuntimeCalls &calls) {
   CmpIPredicate above = isUnsigned ? CmpIPredicate::ugt : CmpIPredicate::sgt;
@@ -108,9 +115,11 @@ void native::guardComputation(Operation *op, RuntimeCalls &calls) {
       .Case<ShLIOp, ShRSIOp, ShRUIOp>([&](auto) { guardShift(builder, op); })
       .Case<FPToSIOp, FPToUIOp>([&](auto) { freezeResult(builder, op); })
       .Case([&](ub::PoisonOp poison) {
+        Type type = poison.getType();
         poison.replaceAllUsesWith(
-            ConstantOp::create(builder, builder.getZeroAttr(poison.getType()))
-                .getResult());
+            isa<MemRefType>(type)
+                ? getNullArray(builder, cast<MemRefType>(type))
+                : ConstantOp::create(builder, builder.getZeroAttr(type)));
         poison.erase();
       })
       .Case([&](scf::ForOp loop) {

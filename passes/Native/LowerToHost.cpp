@@ -17,6 +17,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "passes/Common/Arrays.h"
 
 namespace espalier {
 #define GEN_PASS_DEF_LOWERTOHOST
@@ -43,10 +44,8 @@ static bool isNativeType(Type type) {
 static bool isNativeOp(Operation *op) {
   if (isa<dataflow::ReadOp, dataflow::WriteOp>(op))
     return op->getParentOfType<func::FuncOp>();
-  if (isa<dataflow::KeepOp, dataflow::MulShiftOp>(op))
+  if (isa<dataflow::KeepOp, dataflow::MulShiftOp, ub::PoisonOp>(op))
     return true;
-  if (isa<ub::PoisonOp>(op))
-    return isNativeNumber(op->getResult(0).getType());
   return isa_and_present<arith::ArithDialect, cf::ControlFlowDialect,
                          func::FuncDialect, math::MathDialect,
                          memref::MemRefDialect, scf::SCFDialect>(
@@ -174,6 +173,8 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
     prefixSymbols(module);
     setFastMath(module, fastMath);
     moveAllocationsToHeap(module);
+    // Upstream's lowering of a strided copy needs a library of its own.
+    module.walk(expandCopy);
 
     // Memory comes first, because some of its checks are assertions.
     RuntimeCalls calls(module);
@@ -187,7 +188,8 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
         guardComputation(op, calls);
     });
     if (failed(callLibm(module)))
-      signalPassFailure();
+      return signalPassFailure();
+    splitLongBlocks(module);
   }
 };
 } // namespace

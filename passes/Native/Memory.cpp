@@ -12,6 +12,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
+#include "passes/Common/Arrays.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -28,31 +29,11 @@ static Value getIndex(ImplicitLocOpBuilder &builder, int64_t value) {
   return arith::ConstantIndexOp::create(builder, value);
 }
 
-static SmallVector<Value> getSizes(ImplicitLocOpBuilder &builder, Value array) {
-  SmallVector<Value> sizes;
-  for (int64_t dimension :
-       llvm::seq(cast<MemRefType>(array.getType()).getRank()))
-    sizes.push_back(builder.createOrFold<memref::DimOp>(array, dimension));
-  return sizes;
-}
-
-/// Stores what `compute` gives for each position of `array`.
-static void fill(ImplicitLocOpBuilder &builder, Value array,
-                 function_ref<Value(OpBuilder &, ValueRange)> compute) {
-  SmallVector<Value> sizes = getSizes(builder, array);
-  SmallVector<Value> zeros(sizes.size(), getIndex(builder, 0));
-  SmallVector<Value> ones(sizes.size(), getIndex(builder, 1));
-  scf::buildLoopNest(builder, builder.getLoc(), zeros, sizes, ones,
-                     [&](OpBuilder &body, Location loc, ValueRange indices) {
-                       memref::StoreOp::create(
-                           body, loc, compute(body, indices), array, indices);
-                     });
-}
-
 static void clear(ImplicitLocOpBuilder &builder, TypedValue<MemRefType> array) {
   Value zero = arith::ConstantOp::create(
       builder, builder.getZeroAttr(array.getType().getElementType()));
-  fill(builder, array, [&](OpBuilder &, ValueRange) { return zero; });
+  fillArray(builder, builder.getLoc(), array,
+            [&](OpBuilder &, ValueRange) { return zero; });
 }
 
 static void requireBelow(ImplicitLocOpBuilder &builder, RuntimeCalls &calls,
@@ -65,7 +46,8 @@ static void requireBelow(ImplicitLocOpBuilder &builder, RuntimeCalls &calls,
 
 static void guardAccess(ImplicitLocOpBuilder &builder, RuntimeCalls &calls,
                         Value array, ValueRange indices) {
-  for (auto [index, size] : llvm::zip_equal(indices, getSizes(builder, array)))
+  for (auto [index, size] : llvm::zip_equal(
+           indices, getArraySizes(builder, builder.getLoc(), array)))
     requireBelow(builder, calls, index, size,
                  "index {0} is out of bounds for a dimension of size {1}");
 }
@@ -102,16 +84,6 @@ static void addUpstreamChecks(ImplicitLocOpBuilder &builder, Operation *op,
         [&](Operation *, StringRef) { return message.str(); });
 }
 
-/// Upstream's lowering of a strided copy needs a library of its own.
-static void expandCopy(ImplicitLocOpBuilder &builder, memref::CopyOp op) {
-  addUpstreamChecks(builder, op, "the arrays of a copy differ in shape");
-  builder.setInsertionPoint(op);
-  fill(builder, op.getTarget(), [&](OpBuilder &body, ValueRange indices) {
-    return memref::LoadOp::create(body, op.getLoc(), op.getSource(), indices);
-  });
-  op.erase();
-}
-
 static void clearGlobal(memref::GlobalOp op) {
   if (!op.isExternal() && !op.isUninitialized())
     return;
@@ -132,7 +104,6 @@ void native::guardMemory(Operation *op, RuntimeCalls &calls) {
         builder.setInsertionPointAfter(op);
         clear(builder, alloca.getResult());
       })
-      .Case([&](CopyOp copy) { expandCopy(builder, copy); })
       .Case([&](GlobalOp global) { clearGlobal(global); })
       .Case([&](DimOp) {
         addUpstreamChecks(builder, op, "the array has no such dimension");
@@ -169,6 +140,10 @@ static void freeAtExits(Value array) {
 void native::moveAllocationsToHeap(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
   for (auto function : module.getOps<func::FuncOp>()) {
+    function.walk([&](memref::AllocOp op) {
+      if (!isEverFreed(op) && !outlivesItsBlock(op))
+        freeAtExits(op);
+    });
     int64_t room = frameElements;
     function.walk([&](memref::AllocaOp op) {
       MemRefType type = op.getType();

@@ -53,7 +53,11 @@ void guardComputation(mlir::Operation *op, RuntimeCalls &calls);
 /// Makes `op`, if it uses memory, fail cleanly or not at all.
 void guardMemory(mlir::Operation *op, RuntimeCalls &calls);
 
-/// Keeps only small allocations that happen once a call on the stack.
+/// Moves the parts of very long blocks into functions of their own.
+void splitLongBlocks(mlir::ModuleOp module);
+
+/// Keeps only small allocations that happen once a call on the stack, and
+/// frees the others where they are known to be dead.
 void moveAllocationsToHeap(mlir::ModuleOp module);
 
 } // namespace espalier::native

@@ -47,6 +47,19 @@ func.func @main() { return }
 
 // -----
 
+// A dynamic dimension is a number before its array.
+// CHECK: %[[SIZE:.*]] = dataflow.read : index
+// CHECK: %[[ARRAY:.*]] = memref.alloc(%[[SIZE]]) : memref<2x?xf32>
+// CHECK: dataflow.read : f32
+// CHECK: %[[TENSOR:.*]] = bufferization.to_tensor %[[ARRAY]] restrict writable
+// CHECK: dataflow.write %{{.*}} : index
+// CHECK: tensor.extract %[[TENSOR]]
+func.func @main(%a: tensor<2x?xf32>) -> tensor<2x?xf32> {
+  return %a : tensor<2x?xf32>
+}
+
+// -----
+
 // CHECK: module {
 // CHECK-NEXT: }
 module {}
@@ -58,13 +71,13 @@ func.func @mian() { return }
 
 // -----
 
-// expected-error @below {{argument 0 of @main has type 'memref<?xi8>', which cannot be read}}
-func.func @main(%a: memref<?xi8>) { return }
+// expected-error @below {{argument 0 of @main has type 'memref<*xi8>', which cannot be read}}
+func.func @main(%a: memref<*xi8>) { return }
 
 // -----
 
-// expected-error @below {{result 0 of @main has type 'tensor<2xi8>', which cannot be written}}
-func.func @main() -> tensor<2xi8> {
-  %a = arith.constant dense<1> : tensor<2xi8>
-  return %a : tensor<2xi8>
+// expected-error @below {{result 0 of @main has type 'tensor<2xui8>', which cannot be written}}
+func.func @main() -> tensor<2xui8> {
+  %a = arith.constant dense<1> : tensor<2xui8>
+  return %a : tensor<2xui8>
 }

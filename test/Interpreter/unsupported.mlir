@@ -9,21 +9,21 @@
 // RUN: not espalier run %t/empty.mlir --target=interpreter 2>&1 | %{check}=EMPTY
 // RUN: not espalier run %t/empty.mlir --target=native 2>&1 | %{check}=EMPTY
 
-// OP: op.mlir:2:8: error: the {{.*}} cannot {{run|compile}} 'index.add'
-// TYPE: type.mlir:2:8: error: the {{.*}} cannot hold a value of type 'vector<2xi8>'
+// OP: op.mlir:2:8: error: the {{.*}} cannot {{run|compile}} 'shape.add'
+// TYPE: type.mlir:2:8: error: the {{.*}} cannot hold a value of type 'vector<[2]xi8>'
 // EXTERNAL: external.mlir:3:3: error: cannot call @abort, which has no body
 // EMPTY: empty.mlir{{.*}} error: {{.*}}function @main
 
 //--- op.mlir
 func.func @main(%x: index) -> index {
-  %y = index.add %x, %x
+  %y = shape.add %x, %x : index, index -> index
   return %y : index
 }
 
 //--- type.mlir
 func.func @main() {
-  %v = arith.constant dense<1> : vector<2xi8>
-  dataflow.keep %v : vector<2xi8>
+  %v = arith.constant dense<1> : vector<[2]xi8>
+  dataflow.keep %v : vector<[2]xi8>
   return
 }
 
