@@ -163,6 +163,13 @@ void Solver::visit(Operation *op) {
         flow(op.getArgs(), loop.getAfterArguments());
         flow(op.getArgs(), loop.getResults());
       })
+      .Case([&](spatial::CallOp op) {
+        flow(op.getArguments(), op.getSubroutine().getBody()->getArguments());
+      })
+      .Case([&](spatial::YieldOp op) {
+        for (Operation *call : op->getParentOp()->getUsers())
+          flow(op.getValues(), call->getResults());
+      })
       .Case([&](arith::SelectOp op) {
         flow(op.getTrueValue(), op.getResult());
         flow(op.getFalseValue(), op.getResult());

@@ -2,19 +2,24 @@ espalier_add_sources(
   BitFacts.cpp
   Branches.cpp
   Code.cpp
+  CodeCache.cpp
   Compaction.cpp
   Division.cpp
   Edges.cpp
   Graph.cpp
   GraphBuilder.cpp
+  Inlining.cpp
   Loops.cpp
   LowerToF18A.cpp
   Multiplication.cpp
   Order.cpp
   Recipes.cpp
+  Repetition.cpp
   Scheduler.cpp
   Search.cpp
+  SelectCalls.cpp
   SelectControl.cpp
   Selection.cpp
   Shuffle.cpp
+  Subroutines.cpp
   WordCode.cpp)

@@ -16,6 +16,18 @@ static std::optional<Operand> toOperand(std::optional<Word> word) {
   return word ? std::optional(Operand::constant(*word)) : std::nullopt;
 }
 
+void Code::bindPorts(llvm::ArrayRef<Word> addresses) {
+  auto bind = [&](Word &word) {
+    if (word & portTag)
+      word = addresses[word - portTag];
+  };
+  for (Step &step : steps)
+    bind(step.item.operand.offset);
+  for (std::optional<Word> *initial : {&initialA, &initialB})
+    if (*initial)
+      bind(**initial);
+}
+
 void Code::writeTo(ga144::NodeProgram &node) const {
   LabelId entry = numLabels;
   node.labels.resize(numLabels + 1);

@@ -18,12 +18,17 @@ using ga144::Operand;
 using ga144::Origin;
 using ga144::Word;
 
+/// Marks a literal as the number of one of a core's ports rather than a word.
+/// Code gets its addresses last, so it serves wherever the core is placed.
+constexpr Word portTag = ga144::wordMask + 1;
+
 /// An item, and what the generator knows about the moment before it runs.
 struct Step {
   Item item;
   /// How often it is expected to run.
   float frequency = 1;
-  /// The cells of each stack that must be preserved.
+  /// The cells of each stack that must be preserved. In a subroutine, those of
+  /// the return stack count from its return address.
   uint8_t dataDepth = 0;
   uint8_t returnDepth = 0;
 
@@ -31,7 +36,13 @@ struct Step {
     return item.kind == Item::Kind::Instruction && item.opcode == opcode;
   }
   bool isLabel() const { return item.kind == Item::Kind::Label; }
+  bool hasLabelTarget() const {
+    return !isLabel() && !item.operand.isConstant();
+  }
 };
+
+/// Keeps frequencies finite however deep loops and calls nest.
+constexpr float maxFrequency = 1e15F;
 
 using Steps = std::vector<Step>;
 
@@ -44,6 +55,9 @@ struct Code {
   std::optional<Word> initialB;
 
   LabelId addLabel() { return numLabels++; }
+
+  /// Puts the addresses of the ports in place of their numbers.
+  void bindPorts(llvm::ArrayRef<Word> addresses);
 
   /// Overwrites the items, labels and registers of `node`. Its labels have no
   /// names yet.

@@ -11,16 +11,20 @@
 
 namespace espalier::f18a::codegen {
 
+/// The step of each label.
+std::vector<unsigned> findLabels(const Code &code);
+
 /// Sends branches that lead to a jump straight on, ends a subroutine that ends
 /// in a call with a jump, and removes what can then not be reached.
-void shortenJumps(Code &code);
+Code shortenJumps(Code code);
 
 /// Replaces the jump at `index` by a copy of the few steps that it leads to, up
 /// to their branch. Returns nothing if there is no such jump.
 std::optional<Code> copyTail(const Code &code, unsigned index);
 
-/// Turns one repeated run of instructions into a loop or a subroutine: that
-/// which saves most words. Returns false if none saves any.
+/// Turns one repeated run of steps, which may hold whole loops and branches,
+/// into a loop or a subroutine: that which saves most words. Returns false if
+/// none saves any. The jumps of `code` must not have been shortened.
 bool foldRepetition(Code &code);
 
 } // namespace espalier::f18a::codegen

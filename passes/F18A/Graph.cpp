@@ -46,6 +46,8 @@ Values Graph::addNode(BlockId block, Node node, unsigned numResults) {
 static Values getControllingValues(const Graph &graph, const Node &node) {
   if (node.kind == Node::For)
     return {node.operands.back()};
+  if (node.kind == Node::Subroutine)
+    return graph.blocks[node.blocks[0]].yields;
   if (node.kind != Node::While)
     return node.operands;
   if (node.test == Opcode::Jump)
@@ -63,7 +65,7 @@ static std::vector<Values> getSources(const Graph &graph) {
   for (const Node &node : graph.nodes) {
     for (ValueId result : node.results)
       sources[result] = getControllingValues(graph, node);
-    if (node.blocks.empty())
+    if (node.blocks.empty() || node.kind == Node::Subroutine)
       continue;
     const Block &first = graph.blocks[node.blocks.front()];
     const Block &last = graph.blocks[node.blocks.back()];
@@ -78,7 +80,7 @@ static BitVector findLiveVariables(const Graph &graph) {
   std::vector<Values> sources = getSources(graph);
   SmallVector<ValueId> worklist;
   for (const Node &node : graph.nodes)
-    if (node.writes)
+    if (node.writes || node.kind == Node::Subroutine)
       append_range(worklist, getControllingValues(graph, node));
 
   BitVector live(graph.variables.size());
@@ -104,17 +106,32 @@ static void eraseDead(Values &keys, ArrayRef<Values *> lists,
   }
 }
 
+static void findCallees(const Graph &graph, BlockId block, BitVector &called) {
+  for (NodeId id : graph.blocks[block].nodes) {
+    const Node &node = graph.nodes[id];
+    for (BlockId inner : node.blocks)
+      findCallees(graph, inner, called);
+    if (node.kind == Node::Call && !called[node.callee])
+      findCallees(graph, graph.nodes[node.callee].blocks[0],
+                  called.set(node.callee));
+  }
+}
+
 static void removeDeadCode(Graph &graph) {
   BitVector live = findLiveVariables(graph);
   for (Block &block : graph.blocks)
     erase_if(block.nodes, [&](NodeId id) {
       const Node &node = graph.nodes[id];
-      return !node.writes &&
+      return !node.writes && node.kind != Node::Subroutine &&
              none_of(node.results, [&](ValueId value) { return live[value]; });
     });
+  BitVector called(graph.nodes.size());
+  findCallees(graph, Graph::entry, called);
+  erase_if(graph.blocks[Graph::definitions].nodes,
+           [&](NodeId id) { return !called[id]; });
 
   for (Node &node : graph.nodes) {
-    if (node.blocks.empty())
+    if (node.blocks.empty() || node.kind == Node::Subroutine)
       continue;
     Block &first = graph.blocks[node.blocks.front()];
     Block &last = graph.blocks[node.blocks.back()];
@@ -247,7 +264,7 @@ static void linkEffects(Graph &graph, const Block &block) {
 
 static void linkYields(Graph &graph, const Node &node) {
   for (BlockId id : node.blocks) {
-    if (node.kind == Node::While && id == node.blocks[0])
+    if (node.kind >= Node::While && id == node.blocks[0])
       continue;
     const Values &targets = node.kind == Node::If
                                 ? node.results
@@ -285,6 +302,12 @@ struct RegisterDemand {
       occupiesA |= isVariable(node.operands.back());
     if (node.kind == Node::Compute)
       occupiesA |= graph.families[node.family].recipes.front().clobbersA;
+    if (node.kind != Node::Call)
+      return;
+    const Node &callee = graph.nodes[node.callee];
+    occupiesA |= callee.occupiesA;
+    for (unsigned rank = 0; rank < callee.numAddresses; ++rank)
+      constants[{true, callee.constants[rank]}] += 2.0F / (1 + rank);
   }
 
   void add(const RegisterDemand &inner, float trips) {
@@ -330,8 +353,17 @@ static RegisterDemand summarize(Graph &graph, BlockId block, RecipeBook &book) {
 
 void Graph::finish(RecipeBook &book) {
   removeDeadCode(*this);
-  findUses(*this, entry);
-  sinkIntoArms(*this, entry, {});
-  findUses(*this, entry);
-  summarize(*this, entry, book);
+  for (BlockId root : {definitions, entry}) {
+    findUses(*this, root);
+    sinkIntoArms(*this, root, {});
+    findUses(*this, root);
+    summarize(*this, root, book);
+  }
+
+  SmallDenseMap<ValueId, unsigned> counts;
+  unsigned most = 0;
+  for (const Node &node : nodes)
+    if (ValueId port = node.isTransfer() ? node.operands.back() : none;
+        port != none && ++counts[port] > most)
+      std::tie(busiestPort, most) = std::pair(port, counts[port]);
 }

@@ -30,11 +30,20 @@ constexpr ValueId constantTag = 1U << 30;
 constexpr ValueId constant(int64_t value) {
   return constantTag | ga144::toWord(value);
 }
+/// The address of a core's port, which is a constant unlike any other.
+constexpr ValueId portAddress(unsigned number) {
+  return constantTag | portTag | number;
+}
 constexpr bool isVariable(ValueId value) { return value < constantTag; }
 constexpr bool isConstant(ValueId value) {
-  return (value & ~ga144::wordMask) == constantTag;
+  return (value & ~(portTag | ga144::wordMask)) == constantTag;
 }
-constexpr Word getWord(ValueId value) { return value & ga144::wordMask; }
+constexpr Word getWord(ValueId value) { return value & ~constantTag; }
+
+/// Two variables that lie at the bottom of the stacks in a subroutine, and are
+/// never moved or copied. The first stands for all that the caller keeps.
+constexpr ValueId callersData = 0;
+constexpr ValueId returnAddress = 1;
 
 /// What keeps nodes in order, one bit each: the ports together, and each array.
 using Resources = uint64_t;
@@ -60,6 +69,10 @@ struct Node {
     /// (initial values) -> what the first block yields before the tested value.
     /// The second block sees the first's values and yields its next arguments.
     While,
+    /// (arguments) -> what the body of `callee` yields.
+    Call,
+    /// Has one block, the body, and stands in Graph::definitions.
+    Subroutine,
   };
 
   Kind kind = Compute;
@@ -75,6 +88,7 @@ struct Node {
   llvm::SmallVector<BlockId, 2> blocks = {};
   /// The value of R in the body of a For.
   ValueId counter = none;
+  NodeId callee = none;
   Resources reads = 0;
   Resources writes = 0;
   Origin origin = ga144::noOrigin;
@@ -90,7 +104,7 @@ struct Node {
   llvm::SmallVector<NodeId, 2> after = {};
   /// The nodes that have this one among their `inputs`.
   llvm::SmallVector<NodeId, 2> users = {};
-  /// The constants that a loop uses, busiest addresses first.
+  /// The constants that a loop or subroutine uses, busiest addresses first.
   Values constants = {};
   unsigned numAddresses = 0;
   /// Whether something in a loop needs A for itself.
@@ -132,14 +146,18 @@ struct Family {
 
 struct Graph {
   static constexpr BlockId entry = 0;
+  /// Holds the subroutines, each after those that it calls.
+  static constexpr BlockId definitions = 1;
 
   std::vector<Node> nodes;
-  std::vector<Block> blocks = {{}};
-  std::vector<Variable> variables;
+  std::vector<Block> blocks = {{}, {}};
+  std::vector<Variable> variables = {{}, {}};
   std::vector<Family> families;
   /// The arrays, from address 0.
   std::vector<Item> data;
   Origin origin = ga144::noOrigin;
+  /// The port of the most transfers. Derived.
+  ValueId busiestPort = none;
 
   ValueId addVariable(BlockId block);
   BlockId addBlock(float trips);

@@ -42,6 +42,11 @@ public:
     NarrowFactors,
     /// Tests a bit rather than shifting it all the way down.
     BranchingShifts,
+    /// Makes subroutines of the loads, and of the stores, of a bank.
+    SharedBankLoads,
+    SharedBankStores,
+    /// Copies the bodies of the shortest subroutines to their calls.
+    Inlining,
     /// Spells out the steps of the first constant multiplier. The options for
     /// the others follow, so that as many are unrolled as there is room for.
     UnrolledProduct,

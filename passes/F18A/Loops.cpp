@@ -13,9 +13,8 @@ using namespace espalier;
 using namespace espalier::f18a::codegen;
 using enum ga144::Opcode;
 
-/// The frequency of a loop's body, which stays finite however deep it lies.
 static float scale(float frequency, float trips) {
-  return std::min(frequency * std::max(trips, 1.0F), 1e15F);
+  return std::min(frequency * std::max(trips, 1.0F), maxFrequency);
 }
 
 /// Gives the arguments of a loop their homes, and returns the edges to them.
@@ -58,6 +57,17 @@ Scheduler::Edges Scheduler::placeArguments(const Node &node) {
 
 /// Loads A and B with the constants that the loop is to keep in them.
 void Scheduler::presetRegisters(const Node &node) {
+  if (plan.isRegular) {
+    ledger.loopA = ledger.loopB = machine.b = none;
+    if (ledger.isPrecious(machine.a))
+      return;
+    if (node.occupiesA)
+      machine.a = none;
+    else
+      set(Register::A, ledger.loopA = graph.busiestPort);
+    return;
+  }
+
   Values addresses(ArrayRef(node.constants).take_front(node.numAddresses));
   for (ValueId argument : graph.blocks[node.blocks[0]].arguments)
     if (ledger[argument].home == Home::Memory)

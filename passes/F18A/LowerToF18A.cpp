@@ -4,11 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Search.h"
+#include "CodeCache.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
-#include "mlir/IR/Threading.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -22,8 +21,9 @@ using namespace espalier;
 using namespace espalier::f18a;
 using namespace espalier::f18a::codegen;
 
-static ga144::NodeId getNode(spatial::CoreOp core) {
-  return {int(core.getCoord()->getRow()), int(core.getCoord()->getColumn())};
+/// The node of a core or a bank.
+static ga144::NodeId getNode(auto op) {
+  return {int(op.getCoord()->getRow()), int(op.getCoord()->getColumn())};
 }
 
 namespace {
@@ -35,37 +35,54 @@ public:
 
   LogicalResult connect();
 
+  /// What turns a core's code into that of its node.
+  struct Site {
+    /// The addresses of its ports, in order of first use.
+    SmallVector<Word> ports;
+    Origin firstOrigin;
+  };
+
   NetworkInfo info;
+  std::vector<Site> sites;
+  std::vector<ga144::NodeProgram> banks;
   ga144::HostInterface host;
   SmallVector<Location> locations;
 
 private:
-  LogicalResult place(spatial::CoreOp core);
+  LogicalResult place(auto op, const Twine &name);
+  void setPort(Operation *op, ga144::Port port);
   LogicalResult connect(Operation *op, spatial::CoreOp core);
   LogicalResult connectChannel(Operation *op, StringRef name);
   LogicalResult connectHost(Operation *op, ga144::NodeId node,
                             std::optional<ga144::HostPort> &end);
+  LogicalResult connectBank(spatial::StorageOp bank, spatial::CoreOp core);
 
   spatial::NetworkOp network;
   SymbolTable symbols;
-  std::map<ga144::NodeId, spatial::CoreOp> occupants;
+  std::map<ga144::NodeId, std::string> occupants;
 };
 } // namespace
 
-LogicalResult Wiring::place(spatial::CoreOp core) {
-  if (!core.getCoord())
-    return core.emitOpError("has not been placed");
-  ga144::NodeId node = getNode(core);
+LogicalResult Wiring::place(auto op, const Twine &name) {
+  if (!op.getCoord())
+    return op.emitOpError("has not been placed");
+  ga144::NodeId node = getNode(op);
   if (!node.isOnChip())
-    return core.emitOpError("lies outside the ")
+    return op.emitOpError("lies outside the ")
            << ga144::numRows << " rows and " << ga144::numColumns
            << " columns of a GA144";
-  if (auto [other, isNew] = occupants.try_emplace(node, core); !isNew)
-    return core.emitOpError("shares node ")
-           << node.str() << " with @" << other->second.getSymName();
-  if (core.getDone())
-    host.done = node;
+  if (auto [other, isNew] = occupants.try_emplace(node, name.str()); !isNew)
+    return op.emitOpError("shares node ")
+           << node.str() << " with " << other->second;
   return success();
+}
+
+void Wiring::setPort(Operation *op, ga144::Port port) {
+  SmallVector<Word> &ports = sites.back().ports;
+  Word address = ga144::getAddress(port);
+  info.ports[op] = llvm::find(ports, address) - ports.begin();
+  if (info.ports[op] == ports.size())
+    ports.push_back(address);
 }
 
 LogicalResult Wiring::connectChannel(Operation *op, StringRef name) {
@@ -77,7 +94,7 @@ LogicalResult Wiring::connectChannel(Operation *op, StringRef name) {
   if (!port)
     return channel.emitOpError("joins nodes ")
            << from.str() << " and " << to.str() << ", which are not neighbours";
-  info.ports[op] = ga144::getAddress(*port);
+  setPort(op, *port);
   return success();
 }
 
@@ -93,12 +110,30 @@ LogicalResult Wiring::connectHost(Operation *op, ga144::NodeId node,
            << node.str() << ", but the host's end of this stream is on node "
            << end->node.str();
   end = {node, *port};
-  info.ports[op] = ga144::getAddress(*port);
+  setPort(op, *port);
+  return success();
+}
+
+LogicalResult Wiring::connectBank(spatial::StorageOp bank,
+                                  spatial::CoreOp core) {
+  if (failed(place(bank, "a bank of @" + core.getSymName())))
+    return failure();
+  ga144::NodeProgram &node = banks.emplace_back();
+  node.id = getNode(bank);
+  std::optional<ga144::Port> port = node.id.getPortTo(getNode(core));
+  if (!port)
+    return bank.emitOpError("is on node ")
+           << node.id.str() << ", which is no neighbour of its core's node "
+           << getNode(core).str();
+  setPort(bank, *port);
+  node.origin = locations.size() - 1;
+  node.items = getData(bank, node.origin);
+  node.entry = Operand::constant(ga144::getAddress(*port));
   return success();
 }
 
 LogicalResult Wiring::connect(Operation *op, spatial::CoreOp core) {
-  info.origins[op] = locations.size();
+  info.origins[op] = locations.size() - sites.back().firstOrigin;
   locations.push_back(op->getLoc());
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<spatial::SendOp, spatial::ReceiveOp>(
@@ -109,17 +144,28 @@ LogicalResult Wiring::connect(Operation *op, spatial::CoreOp core) {
       .Case([&](dataflow::WriteOp op) {
         return connectHost(op, getNode(core), host.output);
       })
+      .Case([&](spatial::StorageOp op) {
+        return op.getBank() ? connectBank(op, core) : success();
+      })
       .Default(success());
 }
 
 LogicalResult Wiring::connect() {
-  for (auto core : network.getOps<spatial::CoreOp>())
-    if (failed(place(core)) || failed(checkWordCode(core)))
+  for (auto core : network.getOps<spatial::CoreOp>()) {
+    // Inlining may nest regions deeper, so the check is repeated.
+    if (failed(place(core, "@" + core.getSymName())) ||
+        failed(checkWordCode(core)) || failed(inlineSubroutines(core)) ||
+        failed(checkWordCode(core)))
       return failure();
-  for (auto core : network.getOps<spatial::CoreOp>())
+    if (core.getDone())
+      host.done = getNode(core);
+  }
+  for (auto core : network.getOps<spatial::CoreOp>()) {
+    sites.push_back({{}, Origin(locations.size())});
     if (core.walk([&](Operation *op) { return WalkResult(connect(op, core)); })
             .wasInterrupted())
       return failure();
+  }
   return success();
 }
 
@@ -131,24 +177,32 @@ static void nameLabels(ga144::NodeProgram &node) {
           numNamed++ ? "l" + std::to_string(numNamed - 1) : "main";
 }
 
-static LogicalResult lower(spatial::NetworkOp network,
+static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
                            const LowerToF18AOptions &options) {
-  Wiring wiring(network);
+  // A failure must leave the original as it is.
+  OwningOpRef<spatial::NetworkOp> copy = network.clone();
+  Wiring wiring(*copy);
   if (failed(wiring.connect()))
     return failure();
-  wiring.info.facts = findBitFacts(network);
+  wiring.info.facts = findBitFacts(*copy);
 
-  auto cores = llvm::to_vector(network.getOps<spatial::CoreOp>());
+  auto cores = llvm::to_vector(copy->getOps<spatial::CoreOp>());
   wiring.info.numCores = cores.size();
-  ga144::Program program{std::vector<ga144::NodeProgram>(cores.size()),
-                         wiring.host};
-  parallelFor(network.getContext(), 0, cores.size(), [&](size_t index) {
-    ga144::NodeProgram &node = program.nodes[index];
-    node.id = getNode(cores[index]);
-    node.origin = wiring.info.origins.at(cores[index]);
-    generateCode(cores[index], wiring.info, options).writeTo(node);
+  std::vector<Code> codes = cache.generate(cores, wiring.info, options);
+  ga144::Program program{{}, wiring.host};
+  for (auto [core, code, site] : llvm::zip_equal(cores, codes, wiring.sites)) {
+    ga144::NodeProgram &node = program.nodes.emplace_back();
+    node.id = getNode(core);
+    node.origin = wiring.info.origins.at(core);
+    code.bindPorts(site.ports);
+    code.writeTo(node);
+    node.origin += site.firstOrigin;
+    for (Item &item : node.items)
+      if (item.origin != ga144::noOrigin)
+        item.origin += site.firstOrigin;
     nameLabels(node);
-  });
+  }
+  llvm::append_range(program.nodes, wiring.banks);
 
   OpBuilder builder(network);
   buildChip(builder, network.getLoc(), program, wiring.locations);
@@ -173,8 +227,10 @@ struct LowerToF18A : f18a::impl::LowerToF18ABase<LowerToF18A> {
                 "expected one 'spatial.network' to translate");
       return signalPassFailure();
     }
-    if (failed(lower(*networks.begin(), {objective, effort})))
+    if (failed(lower(*networks.begin(), cache, {objective, effort})))
       signalPassFailure();
   }
+
+  CodeCache cache;
 };
 } // namespace

@@ -88,7 +88,7 @@ struct Ledger {
   /// What each cell holds. Cells follow the arrays.
   llvm::SmallVector<ValueId> cells;
   Word firstCell = 0;
-  /// The constants that the innermost loop must leave in A and B.
+  /// The constants that the innermost loop or subroutine must leave in A and B.
   ValueId loopA = none;
   ValueId loopB = none;
 

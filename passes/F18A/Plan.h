@@ -43,6 +43,9 @@ public:
     DropsJunk,
     LoopA,
     LoopB,
+    /// Whether a subroutine may leave junk on the data stack, so that its
+    /// callers can keep nothing there.
+    LeavesJunk,
     /// The home in a loop of its first capture. The others' topics follow.
     CaptureHome,
   };
@@ -76,6 +79,9 @@ public:
   }
 
   std::vector<Question> questions;
+  /// Keeps the busiest port in A, and sets B afresh for each receive. That
+  /// takes more code, but makes equal messages equal code, which can be folded.
+  bool isRegular = false;
 
 private:
   std::vector<std::array<uint8_t, CaptureHome + maxCaptures>> answers;

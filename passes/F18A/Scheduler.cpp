@@ -18,14 +18,18 @@ Schedule Scheduler::run() && {
   code.steps.reserve(4 * graph.nodes.size());
   ledger.variables.resize(graph.variables.size());
   ledger.firstCell = graph.data.size();
-  origin = graph.origin;
   plan.questions.clear();
 
+  for (NodeId id : graph.blocks[Graph::definitions].nodes)
+    emitSubroutine(id);
+  origin = graph.origin;
+  if (plan.isRegular)
+    set(Register::A, graph.busiestPort);
   hold(graph.blocks[Graph::entry].uses);
   emitNodes(Graph::entry);
   if (code.steps.empty() || !code.steps.back().is(Jump))
     emit(Item::branch(Jump, Operand::constant(ga144::warmAddress)), 0, 0);
-  emitSubroutines();
+  appendSubroutines();
   return std::move(result);
 }
 
@@ -41,6 +45,15 @@ void Scheduler::emit(Item item, unsigned dataDepth, unsigned returnDepth) {
   if (follows(Push, Pop) || follows(Pop, Push) || follows(Dup, Drop) ||
       follows(Over, Drop) || follows(GetA, Drop) || follows(GetA, SetA))
     return steps.pop_back();
+
+  routine.dataPeak =
+      std::max(routine.dataPeak, dataDepth + (getDataEffect(item.opcode) > 0));
+  routine.returnPeak =
+      std::max(routine.returnPeak, returnDepth + item.is(Push));
+  if (is_contained({SetA, FetchPlus, StorePlus}, item.opcode))
+    routine.exitA = none;
+  if (item.is(SetB))
+    routine.exitB = none;
 
   item.origin = origin;
   steps.push_back({item, frequency, uint8_t(dataDepth), uint8_t(returnDepth)});
@@ -59,7 +72,7 @@ void Scheduler::commit(const Shuffle &shuffle) {
   if (shuffle.overflows)
     return fail({});
   for (Shuffle::Move move : shuffle.moves)
-    emit(move.opcode == FetchP ? Item::literal(Operand::constant(move.literal))
+    emit(move.opcode == FetchP ? Item::literal({.offset = move.literal})
                                : Item::instruction(move.opcode),
          move.dataDepth, move.returnDepth);
   machine = shuffle.machine;
@@ -107,6 +120,7 @@ void Scheduler::fail(ArrayRef<ValueId> suspects) {
     return;
   auto blame = [&](ValueId value) {
     if (result.culprit == none && isVariable(value) &&
+        !is_contained({callersData, returnAddress}, value) &&
         Home(plan.at(Plan::HomeOf, value)) != Home::Memory)
       result.culprit = value;
   };
@@ -231,8 +245,12 @@ void Scheduler::emitNodes(BlockId block) {
     current = id;
     origin = node.origin;
     ledger.trim(machine);
+    if (node.kind == Node::Call || ledger.isLive(returnAddress))
+      clearStacks();
     if (node.kind == Node::Compute)
       emitCompute(node);
+    else if (node.kind == Node::Call)
+      emitCall(node);
     else if (node.kind == Node::If)
       emitIf(node);
     else if (node.blocks.empty())
@@ -240,9 +258,12 @@ void Scheduler::emitNodes(BlockId block) {
     else
       emitLoop(node);
 
-    const Node *next = position + 1 < order.size()
-                           ? &graph.nodes[order[position + 1]]
-                           : nullptr;
+    // Of many results, some would be out of the next node's reach.
+    const Node *next =
+        position + 1 < order.size() &&
+                (node.kind != Node::Call || node.results.size() < 3)
+            ? &graph.nodes[order[position + 1]]
+            : nullptr;
     for (ValueId value : reverse(node.results))
       settle(value, next);
   }
@@ -304,33 +325,6 @@ void Scheduler::emitRecipe(const Recipe &recipe, unsigned dataDepth,
   code.numLabels += recipe.numLabels;
 }
 
-void Scheduler::emitCall(const Recipe &recipe) {
-  Subroutine *callee = find_if(subroutines, [&](const Subroutine &other) {
-    return other.recipe == &recipe;
-  });
-  if (callee == subroutines.end())
-    callee =
-        &subroutines.emplace_back(Subroutine{&recipe, code.addLabel(), origin});
-  callee->frequency += frequency;
-  // The depths allow for the callee, since a call is moved as one instruction.
-  emit(Item::branch(Call, Operand::address(callee->label)),
-       machine.data.size() + recipe.dataPeak,
-       machine.returns.size() + recipe.returnPeak + 1);
-}
-
-void Scheduler::emitSubroutines() {
-  for (const Subroutine &subroutine : subroutines) {
-    origin = subroutine.origin;
-    frequency = subroutine.frequency;
-    emitLabel(subroutine.label);
-    // The callers may have left no room on either stack.
-    emitRecipe(*subroutine.recipe, ga144::dataStackDepth,
-               ga144::returnStackDepth);
-    emit(Item::instruction(Return), ga144::dataStackDepth,
-         ga144::returnStackDepth);
-  }
-}
-
 void Scheduler::emitAccess(const Node &node) {
   ValueId address = node.operands.back();
   ValueId loaded = node.kind == Node::Load ? node.results.front() : none;
@@ -338,6 +332,9 @@ void Scheduler::emitAccess(const Node &node) {
   if (node.advances)
     vacateA();
 
+  bool isRegular = plan.isRegular && node.isTransfer();
+  if (isRegular && loaded != none)
+    machine.b = none;
   bool isInA = machine.a == address;
   bool isInB = machine.b == address && !isInA && !node.advances;
   bool isOnStack = !isInA && !isInB && (isVariable(address) || node.advances);
@@ -349,7 +346,9 @@ void Scheduler::emitAccess(const Node &node) {
 
   Shuffle shuffle(machine, ledger);
   Register scratch = Register::A;
-  if (!node.advances && machine.a != address && machine.b != address) {
+  if (isRegular) {
+    scratch = Register::B;
+  } else if (!node.advances && machine.a != address && machine.b != address) {
     scratch =
         shuffle.chooseRegister(node.isTransfer() ? Register::B : Register::A);
     if (!ledger.isPrecious(machine.a) &&

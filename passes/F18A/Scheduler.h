@@ -15,6 +15,8 @@
 #include "Plan.h"
 #include "Shuffle.h"
 
+#include "llvm/ADT/MapVector.h"
+
 namespace espalier::f18a::codegen {
 
 struct Schedule {
@@ -45,11 +47,26 @@ private:
   };
   using Edges = llvm::SmallVector<Edge, 8>;
 
-  struct Subroutine {
+  struct SharedRecipe {
     const Recipe *recipe;
     LabelId label;
     Origin origin;
-    float frequency = 0;
+  };
+
+  /// The code of a subroutine, and what its callers must know.
+  struct Routine {
+    LabelId label = none;
+    /// Frequencies count from one call.
+    Steps steps = {};
+    /// The constants that it expects in A and B, if any.
+    ValueId entryA = none;
+    ValueId entryB = none;
+    /// What it leaves in them, or `unset` if it does not change them.
+    ValueId exitA = unset;
+    ValueId exitB = unset;
+    /// The cells that it takes, with its arguments and its return address.
+    unsigned dataPeak = 0;
+    unsigned returnPeak = 0;
   };
 
   // Instructions, in Scheduler.cpp.
@@ -79,9 +96,15 @@ private:
   void emitCompute(const Node &node);
   void emitRecipe(const Recipe &recipe, unsigned dataDepth,
                   unsigned returnDepth);
-  void emitCall(const Recipe &recipe);
-  void emitSubroutines();
   void emitAccess(const Node &node);
+
+  // In Subroutines.cpp.
+  void clearStacks();
+  void emitCall(LabelId label, unsigned dataPeak, unsigned returnPeak);
+  void emitCall(const Recipe &recipe);
+  void emitCall(const Node &node);
+  void emitSubroutine(NodeId id);
+  void appendSubroutines();
 
   // Joins, in Edges.cpp.
   Edges makeEdges(llvm::ArrayRef<ValueId> sources,
@@ -119,7 +142,10 @@ private:
   Ledger ledger;
   /// For each cell, the open loops and branches that will store into it.
   llvm::SmallVector<int> reservations;
-  llvm::SmallVector<Subroutine> subroutines;
+  llvm::SmallVector<SharedRecipe> sharedRecipes;
+  llvm::SmallMapVector<NodeId, Routine, 2> routines;
+  /// The subroutine being emitted, or else a record that nobody reads.
+  Routine routine;
 
   /// The node being emitted, and where it stands.
   NodeId current = 0;

@@ -50,6 +50,7 @@ private:
   void improve(Candidate &candidate, int64_t work, double tolerance);
   Candidate chooseStyle(Style first, int64_t work);
   void offer(const Candidate &candidate);
+  void offerRegular(const Candidate &candidate);
   void explore(Candidate &candidate, Style style, int64_t work);
 
   spatial::CoreOp core;
@@ -209,13 +210,27 @@ void Search::offer(const Candidate &candidate) {
   // A shorter way can need a longer address field, and so a word more.
   Code code = candidate.schedule.code;
   consider(code);
-  shortenJumps(code);
   // Far beyond a core's size, only a rough size is of any use.
-  int64_t work = 20000;
+  int64_t work = 30000;
   do {
-    considerWithTails(code);
+    considerWithTails(shortenJumps(code));
     work -= code.steps.size();
   } while (work > 0 && foldRepetition(code));
+}
+
+/// A regular plan gains only when it is folded, so no walk would find it.
+void Search::offerRegular(const Candidate &candidate) {
+  constexpr unsigned minMessages = 8;
+  if (llvm::count_if(candidate.graph->nodes,
+                     [](const Node &node) {
+                       return node.writes & portResource;
+                     }) < minMessages ||
+      candidate.graph->busiestPort == none)
+    return;
+  Candidate regular = start(candidate.style);
+  regular.plan.isRegular = true;
+  if (evaluate(regular))
+    offer(regular);
 }
 
 /// Walks widely from `candidate` and from a fresh start, and leaves the better.
@@ -230,10 +245,10 @@ void Search::explore(Candidate &candidate, Style style, int64_t work) {
 }
 
 Code Search::run(unsigned effort) {
-  Style usual = {Style::Pointers,     Style::IndexFromCounter,
-                 Style::Reciprocals,  Style::Recurrences,
-                 Style::Hoisting,     Style::Neighbours,
-                 Style::NarrowFactors};
+  Style usual = {
+      Style::Pointers,      Style::IndexFromCounter, Style::Reciprocals,
+      Style::Recurrences,   Style::Hoisting,         Style::Neighbours,
+      Style::NarrowFactors, Style::SharedBankLoads,  Style::SharedBankStores};
   // Every effort begins like the one below, so it never ends with a worse
   // score.
   offer(start(usual));
@@ -242,6 +257,7 @@ Code Search::run(unsigned effort) {
 
   Candidate candidate = chooseStyle(usual, baseWork / 6);
   offer(candidate);
+  offerRegular(candidate);
   improve(candidate, baseWork, 0);
   offer(candidate);
 

@@ -19,19 +19,6 @@ using namespace espalier::f18a::codegen;
 static constexpr float typicalTrips = 8;
 static constexpr float endlessTrips = 64;
 
-/// The counters that the return stack holds at once. The rest of it is for
-/// subroutines and shuffles; loops further out count in a variable.
-static constexpr unsigned maxCounters = 4;
-
-/// The depth of the deepest nest of `for` loops in `op`, itself included.
-static unsigned getLoopHeight(Operation *op) {
-  unsigned height = 0;
-  for (Region &region : op->getRegions())
-    for (Operation &inner : region.getOps())
-      height = std::max(height, getLoopHeight(&inner));
-  return height + isa<scf::ForOp>(op);
-}
-
 /// An index as `stride * i` plus multiples of values that a loop leaves alone.
 struct espalier::f18a::codegen::LinearIndex {
   Word stride = 0;
@@ -181,7 +168,7 @@ Pointers Selector::findPointers(scf::ForOp op) {
   for (Operation &access : *op.getBody()) {
     auto [array, index] = getElement(&access);
     std::optional<LinearIndex> linear =
-        array ? getLinear(index, op) : std::nullopt;
+        array && !isBank(array) ? getLinear(index, op) : std::nullopt;
     if (!linear || !style.has(Style::Pointers))
       continue;
     Term first = builder.add(getFirst(*linear), getTerm(array));
@@ -237,7 +224,7 @@ ValueId Selector::advance(const Recurrence &recurrence) {
 }
 
 void Selector::selectFor(scf::ForOp op) {
-  if (getLoopHeight(op) > maxCounters)
+  if (loopsWithoutCounter.contains(op))
     return selectForWithoutCounter(op);
 
   Word knownTrips = getConstant(op.getUpperBound()).value_or(0);

@@ -104,9 +104,23 @@ Test Selector::getTest(Value condition) {
 // Straight code
 //===----------------------------------------------------------------------===//
 
+std::vector<Item> codegen::getData(spatial::StorageOp array, Origin origin) {
+  std::vector<Item> data(array.getType().getNumElements(),
+                         Item::data(Operand(), origin));
+  if (std::optional<ElementsAttr> contents = array.getContents())
+    for (auto [item, word] : llvm::zip(data, contents->getValues<APInt>()))
+      item.operand = Operand::constant(word.getZExtValue());
+  return data;
+}
+
 void Selector::layOutArrays(spatial::CoreOp core) {
   SmallVector<spatial::StorageOp> arrays;
-  core.walk([&](spatial::StorageOp op) { arrays.push_back(op); });
+  core.walk([&](spatial::StorageOp op) {
+    if (op.getBank())
+      terms[op] = constant(0);
+    else
+      arrays.push_back(op);
+  });
   // At address 0 an index is an address, which saves an add for each access.
   auto countIndexed = [](spatial::StorageOp array) {
     return llvm::count_if(array->getUsers(), [](Operation *user) {
@@ -120,14 +134,7 @@ void Selector::layOutArrays(spatial::CoreOp core) {
 
   for (spatial::StorageOp array : arrays) {
     terms[array] = constant(graph.data.size());
-    Origin origin = network.origins.at(array);
-    if (std::optional<ElementsAttr> contents = array.getContents())
-      for (const APInt &word : contents->getValues<APInt>())
-        graph.data.push_back(
-            Item::data(Operand::constant(word.getZExtValue()), origin));
-    else
-      graph.data.insert(graph.data.end(), array.getType().getNumElements(),
-                        Item::data(Operand(), origin));
+    llvm::append_range(graph.data, getData(array, network.origins.at(array)));
   }
 }
 
@@ -136,7 +143,7 @@ Values Selector::select(mlir::Block &block) {
     builder.origin = network.origins.at(&op);
     if (auto condition = dyn_cast<scf::ConditionOp>(op))
       return get(condition.getArgs());
-    if (isa<scf::YieldOp>(op))
+    if (isa<scf::YieldOp, spatial::YieldOp>(op))
       return get(op.getOperands());
     select(&op);
   }
@@ -146,14 +153,16 @@ Values Selector::select(mlir::Block &block) {
 void Selector::select(Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case<arith::ConstantOp, arith::CmpIOp, arith::IndexCastOp,
-            arith::IndexCastUIOp, spatial::StorageOp>([](Operation *) {
-        // Their users look through them.
-      })
+            arith::IndexCastUIOp, spatial::StorageOp, spatial::SubroutineOp>(
+          [](Operation *) {
+            // Their users look through them.
+          })
       .Case<dataflow::ReadOp, dataflow::WriteOp, spatial::SendOp,
             spatial::ReceiveOp>([&](Operation *op) { selectTransfer(op); })
       .Case<memref::LoadOp, memref::StoreOp>(
           [&](Operation *op) { selectAccess(op); })
       .Case([&](arith::SelectOp op) { selectSelects(op); })
+      .Case([&](spatial::CallOp op) { selectCall(op); })
       .Case([&](scf::IfOp op) { selectIf(op); })
       .Case([&](scf::WhileOp op) { selectWhile(op); })
       .Case([&](scf::ForOp op) { selectFor(op); })
@@ -263,7 +272,7 @@ void Selector::selectTransfer(Operation *op) {
   Node node{.kind = op->getNumResults() ? Node::Load : Node::Store,
             .operands = get(op->getOperands()),
             .writes = portResource};
-  node.operands.push_back(constant(network.ports.at(op)));
+  node.operands.push_back(portAddress(network.ports.at(op)));
   define(op->getResults(),
          builder.append(std::move(node), op->getNumResults()));
 }
@@ -291,6 +300,8 @@ static Operation *findNeighbour(Operation *op) {
 
 void Selector::selectAccess(Operation *op) {
   auto [array, index] = getElement(op);
+  if (isBank(array))
+    return selectBankAccess(op);
   Word base = getTerm(array).offset;
   Node node{.kind = Node::Load, .reads = getArrayResource(base)};
   if (auto store = dyn_cast<memref::StoreOp>(op))
@@ -323,7 +334,7 @@ Graph codegen::selectInstructions(spatial::CoreOp core,
                                   RecipeBook &book) {
   Graph graph;
   graph.origin = network.origins.at(core);
-  Selector selector(network, style, graph);
+  Selector selector(core, network, style, graph);
   selector.layOutArrays(core);
   selector.select(*core.getBody());
   graph.finish(book);

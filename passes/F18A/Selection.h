@@ -13,17 +13,33 @@ namespace espalier::f18a::codegen {
 
 /// What the cores of one network need to know of the whole.
 struct NetworkInfo {
-  /// The address of the port of each send, receive, read and write.
-  llvm::DenseMap<mlir::Operation *, Word> ports;
+  /// The port of each send, receive, read, write and bank, as numbered by its
+  /// core.
+  llvm::DenseMap<mlir::Operation *, unsigned> ports;
+  /// Each core counts from 0.
   llvm::DenseMap<mlir::Operation *, Origin> origins;
   BitFactMap facts;
   unsigned numCores = 0;
 };
 
+/// The first contents of an array.
+std::vector<Item> getData(spatial::StorageOp array, Origin origin);
+
 /// Reports the first op in `core` that is not word code.
 mlir::LogicalResult checkWordCode(spatial::CoreOp core);
 
-/// Translates a core that passed checkWordCode.
+/// The longest chain of calls that the return stack is sure to have room for.
+constexpr unsigned maxCallDepth = 4;
+
+/// Inlines the subroutines that are empty, called once, or called too deep, and
+/// erases those that are not called. Fails if that makes the core vast.
+mlir::LogicalResult inlineSubroutines(spatial::CoreOp core);
+
+/// The length of the longest chain of calls to each subroutine.
+llvm::DenseMap<mlir::Operation *, unsigned>
+findCallDepths(spatial::CoreOp core);
+
+/// Translates a core that passed checkWordCode and inlineSubroutines.
 Graph selectInstructions(spatial::CoreOp core, const NetworkInfo &network,
                          Style &style, RecipeBook &book);
 

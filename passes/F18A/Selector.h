@@ -21,6 +21,11 @@ std::optional<Word> getConstant(mlir::Value value);
 /// The array and index of a load or a store; nulls for any other op.
 std::pair<mlir::Value, mlir::Value> getElement(mlir::Operation *op);
 
+bool isBank(mlir::Value array);
+
+/// The loops of `core` for whose counters the return stack has no room.
+llvm::DenseSet<mlir::Operation *> findLoopsWithoutCounter(spatial::CoreOp core);
+
 /// A variable of a loop that holds the address of an element in each turn.
 struct Pointer {
   ValueId initial = none;
@@ -45,8 +50,10 @@ struct LinearIndex;
 
 class Selector {
 public:
-  Selector(const NetworkInfo &network, Style &style, Graph &graph)
-      : network(network), style(style), graph(graph), builder(graph, style) {}
+  Selector(spatial::CoreOp core, const NetworkInfo &network, Style &style,
+           Graph &graph)
+      : network(network), style(style), graph(graph), builder(graph, style),
+        loopsWithoutCounter(findLoopsWithoutCounter(core)) {}
 
   void layOutArrays(spatial::CoreOp core);
   /// Translates `block` and returns what its terminator passes on.
@@ -81,10 +88,28 @@ private:
   Values addArguments(BlockId block, unsigned count);
   float getTrips(mlir::scf::ForOp op);
 
+  // In SelectCalls.cpp.
+  using Body = llvm::function_ref<Values(llvm::ArrayRef<ValueId>)>;
+  /// Calls the subroutine known by `key`, which `body` builds the first time.
+  Values call(std::pair<mlir::Operation *, unsigned> key, Values arguments,
+              unsigned numResults, Body body);
+  void selectCall(spatial::CallOp op);
+  void selectBankAccess(mlir::Operation *op);
+  void post(Values &values, Word mailbox);
+  void collect(Values &values, unsigned count, Word mailbox);
+
+  struct Callee {
+    NodeId node;
+    /// The address of the arguments and results that are not on the stack.
+    Word mailbox;
+  };
+
   const NetworkInfo &network;
   Style &style;
   Graph &graph;
   GraphBuilder builder;
+  llvm::DenseSet<mlir::Operation *> loopsWithoutCounter;
+  llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, Callee> callees;
   /// The term of an array is its address.
   llvm::DenseMap<mlir::Value, Term> terms;
   llvm::DenseMap<mlir::Operation *, Pointer *> pointerOfAccess;

@@ -185,6 +185,8 @@ private:
 
 /// Puts a copy of `value` on top of the stack, which otherwise stays as it is.
 bool Attempt::fetch(ValueId value) {
+  if (value == callersData)
+    return false;
   bool isInR = value != none && machine.returns.peek() == value;
   if (isInR && machine.returns.size() > request.returnDepth && !isLive(value))
     run({Pop});
@@ -341,10 +343,12 @@ std::optional<Shuffle> f18a::codegen::arrange(const Machine &machine,
                                               const Request &request,
                                               unsigned places) {
   llvm::SmallVector<ValueId, 20> tape(machine.data.begin(), machine.data.end());
+  unsigned numFixed = std::max<unsigned>(
+      request.returnDepth, llvm::is_contained(machine.returns, returnAddress));
   llvm::append_range(
       tape,
-      llvm::reverse(
-          ArrayRef<ValueId>(machine.returns).drop_front(request.returnDepth)));
+      llvm::reverse(ArrayRef<ValueId>(machine.returns).drop_front(numFixed)));
+  int lowest = llvm::is_contained(machine.data, callersData);
   Values reversed(llvm::reverse(request.wanted));
 
   Ranking ranking(places + 1);
@@ -367,7 +371,7 @@ std::optional<Shuffle> f18a::codegen::arrange(const Machine &machine,
        distance <= int(tape.size()) && ranking.admits(slotPrice * distance);
        ++distance) {
     for (int head : {top - distance, distance ? top + distance : -1}) {
-      if (head < 0 || head > int(tape.size()))
+      if (head < lowest || head > int(tape.size()))
         continue;
       tryHead(head, distance, request.wanted);
       if (request.commutative)

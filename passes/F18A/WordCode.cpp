@@ -79,6 +79,9 @@ static LogicalResult checkOp(Operation *op) {
       .Case(checkComparison)
       .Case(checkLoop)
       .Case(checkStorage)
+      .Case([](spatial::SubroutineOp op) {
+        return checkWords(op, op.getBody()->getArgumentTypes());
+      })
       .Case([](arith::ConstantOp op) {
         Type type = op.getType();
         return type.isIndex() || type.isInteger(1) ? success()
@@ -92,15 +95,15 @@ static LogicalResult checkOp(Operation *op) {
         return isa<MemRefType>(op.getValue().getType()) ? success()
                                                         : checkSignature(op);
       })
-      .Case<arith::SelectOp, scf::IfOp, scf::ConditionOp>(
+      .Case<arith::SelectOp, scf::IfOp, scf::ConditionOp, spatial::CallOp>(
           [](Operation *op) { return checkSignature(op, 1); })
       .Case<arith::AddIOp, arith::SubIOp, arith::AndIOp, arith::OrIOp,
             arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp,
             arith::MulIOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp,
             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
             dataflow::MulShiftOp, dataflow::ReadOp, dataflow::WriteOp,
-            spatial::SendOp, spatial::ReceiveOp, scf::WhileOp, scf::YieldOp>(
-          [](Operation *op) { return checkSignature(op); })
+            spatial::SendOp, spatial::ReceiveOp, spatial::YieldOp, scf::WhileOp,
+            scf::YieldOp>([](Operation *op) { return checkSignature(op); })
       .Default(
           [](Operation *op) { return reject(op) << "it is not word code"; });
 }

@@ -90,3 +90,31 @@ spatial.network {
     %m = spatial.storage dense<0> : tensor<2x2xi18> -> memref<2x2xi18>
   }
 }
+
+// -----
+
+spatial.network {
+  spatial.core @a at <0, 0> {
+    // expected-error @below {{has not been placed}}
+    %m = spatial.storage bank -> memref<4xi18>
+  }
+}
+
+// -----
+
+spatial.network {
+  spatial.core @a at <0, 0> {
+    // expected-error @below {{is on node 101, which is no neighbour of its core's node 000}}
+    %m = spatial.storage bank at <1, 1> -> memref<4xi18>
+  }
+}
+
+// -----
+
+spatial.network {
+  spatial.core @a at <0, 0> {
+    // expected-error @below {{shares node 001 with @b}}
+    %m = spatial.storage bank at <0, 1> -> memref<4xi18>
+  }
+  spatial.core @b at <0, 1> {}
+}

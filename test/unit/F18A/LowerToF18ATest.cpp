@@ -101,7 +101,7 @@ protected:
       return false;
     ga144::Image image = llvm::cantFail(ga144::pack(program)).image;
     for (uint32_t run = 0; run < 4; ++run) {
-      std::string input = writeRandomInput(4 * seed + run, 1000);
+      std::string input = writeRandomInput(4 * seed + run, 3000);
       EXPECT_EQ(
           emulate(image, input, seed + run),
           interpreter::interpret(*module, input).value_or("no reference"));

@@ -34,11 +34,13 @@ public:
 
   string write() {
     text = "spatial.network { spatial.core @core at <7, 1> done {\n";
-    for (unsigned count = below(3); count; --count)
+    for (unsigned count = below(4); count; --count)
       addArray();
     // Some programs are all arithmetic, others all control or all variables.
     controlShare = below(4) * 20;
     heavyShare = below(3) * 25;
+    for (unsigned count = below(2) * below(below(4) ? 3 : 8); count; --count)
+      addSubroutine();
     for (unsigned count = 1 + below(heavyShare ? 4 : 12); count; --count)
       scope.push_back(define("dataflow.read : i18"));
     budget = scale * (1 + below(heavyShare ? 8 : 18));
@@ -118,9 +120,12 @@ private:
     Names words;
     while (words.size() < arraySize)
       words.push_back(std::to_string(pickNumber(random)));
-    arrays.push_back(
-        define(formatv("spatial.storage dense<[{0}]> : tensor<4xi18> -> {1}",
-                       llvm::join(words, ", "), arrayType)));
+    const char *banks[] = {"bank at <7, 0>", "bank at <6, 1>",
+                           "bank at <7, 2>"};
+    arrays.push_back(define(
+        formatv("spatial.storage {0} dense<[{1}]> : tensor<4xi18> -> {2}",
+                below(3) ? "" : banks[arrays.size()], llvm::join(words, ", "),
+                arrayType)));
   }
   string pickIndex() {
     if (below(5) == 0)
@@ -151,6 +156,10 @@ private:
 
   void writeStatement() {
     --budget;
+    if (!subroutines.empty() && below(4) == 0)
+      return writeCall(pick(subroutines));
+    if (below(24) == 0)
+      return writeRepeats();
     if (below(100) < controlShare)
       return below(3) == 0 ? writeIf() : below(3) ? writeFor() : writeWhile();
     if (below(100) < heavyShare)
@@ -261,6 +270,59 @@ private:
   }
   unsigned pickArity() { return below(below(8) ? 4 : 12); }
 
+  struct Subroutine {
+    string name;
+    unsigned numArguments, numResults;
+  };
+
+  void addSubroutine() {
+    Names arguments = newNames(pickArity());
+    unsigned numResults = pickArity();
+    budget = scale * below(6);
+    scope = {number(pickNumber(random))};
+    string body = writeBlock(arguments, [&] {
+      // Chains of calls, which are often the last thing that is done.
+      if (!subroutines.empty() && below(3))
+        for (unsigned count = 1 + below(2); count; --count)
+          writeCall(subroutines.back());
+      return "spatial.yield " + list(pickOperands(numResults));
+    });
+    scope.clear();
+    for (string &argument : arguments)
+      argument += ": i18";
+    subroutines.push_back(
+        {define(formatv("spatial.subroutine {{\n^bb0({0}):\n{1}}",
+                        llvm::join(arguments, ", "), body)),
+         unsigned(arguments.size()), numResults});
+  }
+
+  void writeCall(const Subroutine &callee) {
+    Names arguments = pickOperands(callee.numArguments);
+    defineAll(callee.numResults,
+              formatv("spatial.call {0}({1}) : ({2}) -> ({3})", callee.name,
+                      llvm::join(arguments, ", "), getTypes(arguments.size()),
+                      getTypes(callee.numResults)));
+  }
+
+  /// The same statements a few times over, at times with others between them.
+  void writeRepeats() {
+    Names outer = std::exchange(scope, {});
+    std::mt19937 atStart = random;
+    int oldBudget = budget;
+    for (unsigned count = 2 + atStart() % 3; count; --count) {
+      random = atStart;
+      budget = std::min(oldBudget, 3);
+      scope = {define("dataflow.read : i18")};
+      while (budget > 0)
+        writeStatement();
+      line("dataflow.write " + scope.back() + " : i18");
+      if (below(2))
+        line("dataflow.write " + number(count) + " : i18");
+    }
+    budget = oldBudget - 3;
+    scope = outer;
+  }
+
   void writeIf() {
     unsigned count = pickArity();
     string condition = pickCondition();
@@ -327,6 +389,7 @@ private:
   unsigned scale;
   string text;
   Names scope, arrays, counters;
+  std::vector<Subroutine> subroutines;
   unsigned numNames = 0, controlShare = 0, heavyShare = 0;
   int budget = 0;
 };

@@ -1,0 +1,207 @@
+//===- SelectCalls.cpp - Selecting calls and accesses to banks ------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Selector.h"
+
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::f18a;
+using namespace espalier::f18a::codegen;
+
+//===----------------------------------------------------------------------===//
+// The return stack
+//===----------------------------------------------------------------------===//
+
+namespace {
+/// Shares out the return stack: first to arithmetic and calls, then to the
+/// counters of loops from the inside out. Other loops count in a variable.
+struct ReturnStackBudget {
+  /// One cell is kept for a value that has to leave A.
+  static constexpr unsigned capacity = ga144::returnStackDepth - 1;
+
+  /// The cells that `op` needs, if `depth` return addresses lie below.
+  unsigned getHeight(Operation *op, unsigned depth) {
+    if (auto call = dyn_cast<spatial::CallOp>(op))
+      return 1 + heights.lookup(call.getSubroutine());
+    if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+            dataflow::MulShiftOp>(op))
+      return capacity - maxCallDepth;
+
+    unsigned height = 2;
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        height = std::max(height, getHeight(&inner, depth));
+    if (!isa<scf::ForOp>(op))
+      return height;
+    if (depth + height < capacity)
+      return height + 1;
+    loopsWithoutCounter.insert(op);
+    return height;
+  }
+
+  DenseMap<Operation *, unsigned> heights;
+  DenseSet<Operation *> loopsWithoutCounter;
+};
+} // namespace
+
+DenseSet<Operation *> codegen::findLoopsWithoutCounter(spatial::CoreOp core) {
+  DenseMap<Operation *, unsigned> depths = findCallDepths(core);
+  ReturnStackBudget budget;
+  for (Operation &op : core.getOps()) {
+    unsigned height = budget.getHeight(&op, depths.lookup(&op));
+    if (isa<spatial::SubroutineOp>(op))
+      budget.heights[&op] = height;
+  }
+  return std::move(budget.loopsWithoutCounter);
+}
+
+//===----------------------------------------------------------------------===//
+// Calls
+//===----------------------------------------------------------------------===//
+
+/// Further arguments and results pass through memory.
+static constexpr unsigned maxOnStack = 6;
+
+/// Stores the values that the stack has no room for, and takes them off.
+void Selector::post(Values &values, Word mailbox) {
+  for (; values.size() > maxOnStack; values.pop_back())
+    builder.append(
+        {.kind = Node::Store,
+         .operands = {values.back(),
+                      constant(mailbox + values.size() - 1 - maxOnStack)},
+         .writes = getArrayResource(mailbox)},
+        0);
+}
+
+/// Loads posted values until there are `count`.
+void Selector::collect(Values &values, unsigned count, Word mailbox) {
+  while (values.size() < count)
+    values.append(builder.append(
+        {.kind = Node::Load,
+         .operands = {constant(mailbox + values.size() - maxOnStack)},
+         .reads = getArrayResource(mailbox)},
+        1));
+}
+
+Values Selector::call(std::pair<Operation *, unsigned> key, Values arguments,
+                      unsigned numResults, Body body) {
+  if (!callees.contains(key)) {
+    unsigned numArguments = arguments.size();
+    Word mailbox = graph.data.size();
+    graph.data.resize(
+        mailbox + std::max({numArguments, numResults, maxOnStack}) - maxOnStack,
+        Item::data(Operand(), builder.origin));
+    BlockId block = graph.addBlock(1);
+    builder.fill(block, [&] {
+      Values parameters =
+          addArguments(block, std::min(numArguments, maxOnStack));
+      collect(parameters, numArguments, mailbox);
+      Values results = body(parameters);
+      post(results, mailbox);
+      return results;
+    });
+    callees[key] = {NodeId(graph.nodes.size()), mailbox};
+    graph.addNode(Graph::definitions,
+                  {.kind = Node::Subroutine,
+                   .blocks = {block},
+                   .origin = network.origins.at(key.first)},
+                  0);
+  }
+
+  auto [callee, mailbox] = callees.at(key);
+  post(arguments, mailbox);
+  Values results = builder.append({.kind = Node::Call,
+                                   .operands = arguments,
+                                   .callee = callee,
+                                   .reads = graph.nodes[callee].reads,
+                                   .writes = graph.nodes[callee].writes},
+                                  std::min(numResults, maxOnStack));
+  collect(results, numResults, mailbox);
+  return results;
+}
+
+/// Whether the body may well be no larger than the calls make it.
+static bool isShort(mlir::Block &body) {
+  constexpr unsigned maxOps = 6;
+  unsigned numOps = 0;
+  for (Operation &op : body.without_terminator()) {
+    if (op.getNumRegions() || isa<spatial::CallOp>(op))
+      return false;
+    numOps += !isa<arith::ConstantOp>(op);
+  }
+  return numOps <= maxOps;
+}
+
+void Selector::selectCall(spatial::CallOp op) {
+  mlir::Block &body = *op.getSubroutine().getBody();
+  auto selectBody = [&](ArrayRef<ValueId> arguments) {
+    define(body.getArguments(), arguments);
+    return select(body);
+  };
+  Values arguments = get(op.getArguments());
+  if (!isShort(body) || !style.has(Style::Inlining))
+    return define(op.getResults(), call({op.getSubroutine(), 0}, arguments,
+                                        op.getNumResults(), selectBody));
+
+  define(op.getResults(), selectBody(arguments));
+  for (Operation &inner : body)
+    for (Value result : inner.getResults())
+      terms.erase(result);
+}
+
+//===----------------------------------------------------------------------===//
+// Banks
+//===----------------------------------------------------------------------===//
+
+bool codegen::isBank(Value array) {
+  return array.getDefiningOp<spatial::StorageOp>().getBank();
+}
+
+/// The bank's node runs the instruction words that are sent to it. Its `@p`
+/// takes the next word from the port, and its `!p` answers.
+void Selector::selectBankAccess(Operation *op) {
+  using enum Opcode;
+  auto [array, index] = getElement(op);
+  Operation *bank = array.getDefiningOp();
+  ValueId port = portAddress(network.ports.at(bank));
+  auto send = [&](ValueId value) {
+    builder.append({.kind = Node::Store,
+                    .operands = {value, port},
+                    .writes = portResource},
+                   0);
+  };
+  auto command = [&](const ga144::Slots &slots) {
+    send(constant(ga144::encodeSlots(slots)));
+  };
+  unsigned numResults = op->getNumResults();
+  auto access = [&](ArrayRef<ValueId> operands) {
+    if (numResults) {
+      command({FetchP, SetA, Fetch, StoreP});
+      send(operands[0]);
+      return builder.append(
+          {.kind = Node::Load, .operands = {port}, .writes = portResource}, 1);
+    }
+    command({FetchP, SetA, FetchP, Nop});
+    send(operands[1]);
+    send(operands[0]);
+    command({Store, Nop, Nop, Nop});
+    return Values();
+  };
+
+  Values operands = get(op->getOperands().drop_back(2));
+  operands.push_back(get(index));
+  bool isShared =
+      llvm::count_if(array.getUsers(),
+                     [&](Operation *user) {
+                       return user->getName() == op->getName();
+                     }) > 1 &&
+      style.has(numResults ? Style::SharedBankLoads : Style::SharedBankStores);
+  define(op->getResults(),
+         isShared ? call({bank, numResults}, operands, numResults, access)
+                  : access(operands));
+}
