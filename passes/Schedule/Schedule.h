@@ -47,6 +47,8 @@ struct BlockSchedule {
   unsigned busWords = 0;
   Parallelism ofOperations, ofRegions;
   bool isFromCache = false;
+  /// The plain variables whose homes hold their values at its start and end.
+  std::vector<VariableId> liveIn, liveOut;
 };
 
 struct Schedule {
@@ -57,6 +59,9 @@ struct Schedule {
   toolkit::Program program;
   /// The host's variables have exactly one home, in memory.
   std::vector<llvm::SmallVector<Home, 1>> variables;
+  /// The constants and inputs that are kept in variables of their own, which
+  /// follow those of the problem.
+  std::vector<Node> invariants;
   /// The first word of each copy.
   std::vector<llvm::SmallVector<toolkit::Place, 1>> arrays;
   std::vector<unsigned> capacities;
