@@ -99,7 +99,7 @@ std::optional<uint8_t> Datapath::fetch(Value &value, int cycle) {
 }
 
 void Datapath::noteLoad(Value &value, Side side, int cycle) {
- value.loaded = std::max(value.loaded, cycle);
+  value.loaded = std::max(value.loaded, cycle);
   Word word = code.words[value.address.symbol];
   if (word.kind != Word::Kind::Variable)
     return;
@@ -138,7 +138,7 @@ bool Datapath::save(Value &value, int cycle) {
 
 void Datapath::release(const Value &value) {
   if (value.sides && code.words[value.address.symbol].kind == Word::Kind::Spill)
-    
+
     freeSlots[llvm::countr_zero(value.sides)].push_back(
         {value.address.symbol, std::max(value.loaded, value.stored)});
 }

@@ -127,7 +127,8 @@ void Flow::connect(const Task &task, const Graph &ops) {
   users.resize(inputs.size());
   for (OpId id = size(); id--;)
     for (Edge edge : getInputs(id))
-      users[--firstUser[edge.op]] = {id, edge.local, edge.remote, edge.carriesValue};
+      users[--firstUser[edge.op]] = {id, edge.local, edge.remote,
+                                     edge.carriesValue};
 }
 
 static std::optional<uint8_t> getPin(const Task &task, const Op &op) {

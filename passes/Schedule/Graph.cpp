@@ -50,9 +50,10 @@ private:
   const Block &block;
   /// The arrays that the block may change.
   std::vector<bool> isStored;
- bool regroupsSums;
+  bool regroupsSums;
   Graph ops;
-  llvm::DenseMap<std::array<uint64_t, 4>, OpId> shared;
+  llvm::DenseMap<std::tuple<uint64_t, uint64_t, uint64_t, uint64_t>, OpId>
+      shared;
   llvm::DenseMap<VariableId, OpId> current;
   llvm::MapVector<VariableId, Op> writes;
   std::map<int64_t, History> histories;
@@ -64,7 +65,9 @@ private:
 } // namespace
 
 GraphBuilder::GraphBuilder(const Problem &problem, const Block &block)
-    : problem(problem), block(block), regroupsSums(llvm::any_of(block.nodes, std::mem_fn(&Node::mayReassociate))) {
+    : problem(problem), block(block),
+      regroupsSums(
+          llvm::any_of(block.nodes, std::mem_fn(&Node::mayReassociate))) {
   for (const Array &array : problem.arrays)
     isStored.push_back(array.bank.has_value());
   for (const Node &node : block.nodes)
@@ -85,7 +88,7 @@ OpId GraphBuilder::share(Op op) {
                                  uint64_t(op.immediate), 0, 0};
   for (auto [i, operand] : llvm::enumerate(op.operands))
     key[2 + i / 2] |= uint64_t(operand) << 32 * (i % 2);
-  auto [known, isNew] = shared.try_emplace(key, ops.size());
+  auto [known, isNew] = shared.try_emplace(std::tuple_cat(key), ops.size());
   return isNew ? append(std::move(op)) : known->second;
 }
 
@@ -105,7 +108,7 @@ OpId GraphBuilder::compute(Op op) {
   std::optional<uint64_t> lhs = getBits(op.operands.front());
   std::optional<uint64_t> rhs = getBits(op.operands.back());
   // A sum that may be regrouped has no one value to fold to.
- if (lhs && rhs && (op.opcode != Opcode::FAdd || !regroupsSums))
+  if (lhs && rhs && (op.opcode != Opcode::FAdd || !regroupsSums))
     return getConstant(evaluate(op.opcode, *lhs, *rhs));
   return share(std::move(op));
 }
@@ -179,8 +182,10 @@ OpId GraphBuilder::access(Op op) {
   const Array &array = problem.arrays[op.object];
   // An instruction's constant is unsigned and short.
   bool isWhole = array.kind == Array::Kind::WholeBank;
-  int64_t limit = isWhole ? espalier::toolkit::bankWords : std::max(array.size, 1U);
-  if (op.immediate < 0 || op.immediate >= limit || (isWhole && op.getIndex() == noOp)) {
+  int64_t limit =
+      isWhole ? espalier::toolkit::bankWords : std::max(array.size, 1U);
+  if (op.immediate < 0 || op.immediate >= limit ||
+      (isWhole && op.getIndex() == noOp)) {
     OpId index = getConstant(std::exchange(op.immediate, 0));
     if (op.getIndex() != noOp)
       index = compute({{.kind = Kind::Compute,
@@ -210,9 +215,7 @@ OpId GraphBuilder::access(Op op) {
     if (mayForward && other.object == op.object &&
         other.getIndex() == op.getIndex() && other.immediate == op.immediate)
       return isStore ? other.operands[0] : id;
-    bool conflicts =
-        (isStore || !isLoad) &&
-        mayAlias(op, other);
+    bool conflicts = (isStore || !isLoad) && mayAlias(op, other);
     mayForward &= !conflicts;
     if (conflicts || isBarrier)
       op.after.push_back(id);
@@ -286,8 +289,6 @@ namespace espalier::schedule {
 BlockGraph buildGraph(const Problem &problem, const Block &block) {
   return GraphBuilder(problem, block).build();
 }
-
-
 
 std::vector<OpId> reorder(Graph &graph, llvm::ArrayRef<OpId> order) {
   std::vector<OpId> renamed(graph.size(), noOp);

@@ -64,8 +64,6 @@ std::vector<OpId> reorder(Graph &graph, llvm::ArrayRef<OpId> order);
 /// Removes the ops that no effect needs, and the writes that nothing reads.
 void removeDeadOps(Graph &graph, llvm::function_ref<bool(VariableId)> isLive);
 
-
-
 } // namespace espalier::schedule
 
 #endif // ESPALIER_PASSES_SCHEDULE_GRAPH_H

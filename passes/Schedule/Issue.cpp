@@ -197,7 +197,7 @@ bool Packer::placeFailure() {
   path.flag.held = std::max(path.flag.held, cycle);
   sequencerFree = cycle + delaySlots + 1;
   code.failures.push_back(
-      {cycle,
+      {unsigned(cycle),
        {op.kind == Node::Kind::FailIf ? Control::Kind::BranchIf
                                       : Control::Kind::BranchUnless,
         uint8_t(getProcessor()),
@@ -309,7 +309,8 @@ bool Packer::placeMemoryWrite() {
   if (OpId read = reads[op.object];
       read != noOp && (holders[read] & ~receivers[read]) >> processor & 1) {
     Value &old = getValue(read, processor);
- if (old.loaded >= now) return false;
+    if (old.loaded >= now)
+      return false;
     if (!old.readers.empty() && old.sides &&
         code.words[old.address.symbol].kind == Word::Kind::Variable &&
         code.words[old.address.symbol].index == op.object) {

@@ -137,8 +137,9 @@ llvm::Error ProgramLayout::allocate(Bank bank) {
       size += (available - needed) / numGrowing;
     address = size ? next : 0;
     schedule.arrays[id].push_back({bank, {int32_t(address)}});
-    schedule.capacities[id] =
-        array.kind == Array::Kind::Sized ? array.size : size ? size : bankWords;
+    schedule.capacities[id] = array.kind == Array::Kind::Sized ? array.size
+                              : size                           ? size
+                                                               : bankWords;
     if (size)
       program.data.push_back(
           {bank, address, size, array.words, noSymbol, array.origin});

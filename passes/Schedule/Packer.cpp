@@ -117,10 +117,10 @@ void Packer::chooseRegisterHomes() {
   }
 
   // By distance from an end of the block, port and processor.
- std::vector<std::tuple<int, unsigned, unsigned>> wishes;
+  std::vector<std::tuple<int, unsigned, unsigned>> wishes;
   auto wish = [&](unsigned port, unsigned processor, int distance) {
     if (task.ports[port].candidates[processor])
-      wishes.emplace_back( distance, port, processor);
+      wishes.emplace_back(distance, port, processor);
   };
   for (auto [id, op] : llvm::enumerate(ops)) {
     if (op.kind == Node::Kind::Write)

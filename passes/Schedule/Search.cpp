@@ -7,8 +7,6 @@
 #include "passes/Schedule/Spread.h"
 #include "passes/Schedule/Timeline.h"
 
-#include <cstdio>
-
 using namespace espalier;
 using namespace espalier::schedule;
 
@@ -24,8 +22,9 @@ public:
     timeline.runBackward(draft);
     timeline.runForward(draft);
     Plan plan = {task.ops, draft.placement};
- for (auto [id, op] : llvm::enumerate(plan.ops)) op.source = id;
- return plan;
+    for (auto [id, op] : llvm::enumerate(plan.ops))
+      op.source = id;
+    return plan;
   }
 
 private:

@@ -63,7 +63,7 @@ ProgramSolver::ProgramSolver(const Problem &problem, const Options &options)
              lifetimes.isLiveOut(variable, id);
     });
     issueCycles.push_back(countIssueCycles(problem.machine, block.ops));
-    
+
     criticalPaths.push_back(getCriticalPath(problem.machine, block.ops));
     peaks[block.function] =
         std::max(peaks[block.function], block.frequency * issueCycles.back());
@@ -118,7 +118,8 @@ std::vector<BlockId> ProgramSolver::orderBlocks(FunctionId function) const {
 Task ProgramSolver::makeTask(BlockId block, const Machine &machine,
                              unsigned processors) const {
   const ProgramGraph::Piece &piece = graph.blocks[block];
-  Task task{machine};
+  Task task;
+  task.machine = machine;
   // Offering more than it can use would only repeat the search. Sums that may
   // be regrouped can use more than their critical path suggests.
   unsigned useful = 2 * issueCycles[block] / (criticalPaths[block] + 1) + 1;

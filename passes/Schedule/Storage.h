@@ -24,7 +24,6 @@ struct ScheduledBlock {
   std::vector<VariableId> variables;
   std::vector<ArrayId> arrays;
   BlockCode code;
-  
 };
 
 class Storage {

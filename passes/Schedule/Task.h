@@ -25,7 +25,6 @@ struct Port {
   bool mayCopy = false;
   /// Its value on entry is still needed after the block.
   bool isPreserved = false;
-  
 
   const Home *getHome(unsigned processor) const {
     const Home *home = llvm::find_if(homes, [&](const Home &home) {
