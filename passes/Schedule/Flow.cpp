@@ -208,7 +208,10 @@ std::vector<OpId> formRegions(const Flow &flow, int limit) {
   for (OpId id = flow.size(); id--;) {
     std::optional<OpId> common;
     for (const Flow::Edge &user : flow.getUsers(id))
-      if (user.carriesValue)
+      // A result that is only stored where it is made is not shared.
+      if (user.carriesValue &&
+          (flow.steps[id].isLeaf || flow.steps[user.op].work ||
+           flow.teamOf[user.op] != flow.teamOf[id]))
         common = !common || common == regions[user.op] ? regions[user.op] : id;
     int size = flow.steps[id].work > 0;
     regions[id] = common && sizes[*common] + size <= limit ? *common : id;

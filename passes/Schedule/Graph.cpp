@@ -87,7 +87,7 @@ OpId GraphBuilder::share(Op op) {
                                      uint64_t(op.object) << 32,
                                  uint64_t(op.immediate), 0, 0};
   for (auto [i, operand] : llvm::enumerate(op.operands))
-    key[2 + i / 2] |= uint64_t(operand) << 32 * (i % 2);
+    key[2 + i / 2] |= uint64_t(operand + 1) << 32 * (i % 2);
   auto [known, isNew] = shared.try_emplace(std::tuple_cat(key), ops.size());
   return isNew ? append(std::move(op)) : known->second;
 }

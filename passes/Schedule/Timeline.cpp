@@ -7,6 +7,7 @@
 #include "passes/Schedule/Timeline.h"
 
 #include <cmath>
+
 #include <numeric>
 
 namespace espalier::schedule {
@@ -119,7 +120,7 @@ void Timeline::place(Draft &draft, OpId op) {
 void Timeline::judge(Draft &draft) {
   // A soft maximum of the times at which the ops end.
   constexpr unsigned horizon = 24;
-  constexpr double softness = 3, wordCost = 0.01;
+  constexpr double softness = 3, wordCost = 0.12;
   std::array<unsigned, horizon> ending = {};
   for (OpId op : draft.order) {
     unsigned margin =
