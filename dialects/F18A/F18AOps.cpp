@@ -104,6 +104,6 @@ FailureOr<unsigned> NodeOp::measureWords() {
   llvm::Expected<ga144::PackedNode> packed =
       ga144::packNode(toProgram(*this, origins));
   if (!packed)
-    return f18a::emitError(packed.takeError(), origins, getLoc());
+    return emitTargetError(packed.takeError(), origins, getLoc());
   return unsigned(packed->words.size());
 }

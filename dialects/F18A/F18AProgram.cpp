@@ -6,8 +6,6 @@
 
 #include "espalier/Dialect/F18A/F18AProgram.h"
 
-#include "espalier/Target/GA144/Errors.h"
-
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -18,16 +16,10 @@ using namespace espalier::f18a;
 using ga144::Item;
 using ga144::Opcode;
 using ga144::Operand;
-using ga144::Origin;
 
 /// The attributes that several ops have in common.
 constexpr StringLiteral targetName = "target";
 constexpr StringLiteral verbatimName = "verbatim";
-
-static Location getLocation(Origin origin, ArrayRef<Location> origins,
-                            Location fallback) {
-  return origin < origins.size() ? origins[origin] : fallback;
-}
 
 //===----------------------------------------------------------------------===//
 // From ops
@@ -194,7 +186,7 @@ void NodeWriter::writeInstruction(const Item &item, Location loc) {
 
 ArrayRef<Item> NodeWriter::writeItems(ArrayRef<Item> items) {
   const Item &item = items.front();
-  Location loc = getLocation(item.origin, origins, node.getLoc());
+  Location loc = getOriginLoc(item.origin, origins, node.getLoc());
   switch (item.kind) {
   case Item::Kind::Label:
     LabelOp::create(builder, loc, labelNames[item.operand.label].getValue(),
@@ -216,7 +208,7 @@ ArrayRef<Item> NodeWriter::writeItems(ArrayRef<Item> items) {
     SmallVector<Attribute> values;
     for (const Item &data : items) {
       if (data.kind != item.kind || data.verbatim != item.verbatim ||
-          getLocation(data.origin, origins, node.getLoc()) != loc)
+          getOriginLoc(data.origin, origins, node.getLoc()) != loc)
         break;
       values.push_back(getWord(data.operand));
     }
@@ -247,9 +239,9 @@ void f18a::replaceBody(NodeOp node, const ga144::NodeProgram &program,
 NodeOp f18a::buildNode(OpBuilder &builder, Location loc,
                        const ga144::NodeProgram &program,
                        ArrayRef<Location> origins) {
-  auto node = NodeOp::create(builder, getLocation(program.origin, origins, loc),
-                             program.id.getNumber(), WordAttr(), WordAttr(),
-                             WordAttr(), WordAttr());
+  auto node = NodeOp::create(
+      builder, getOriginLoc(program.origin, origins, loc),
+      program.id.getNumber(), WordAttr(), WordAttr(), WordAttr(), WordAttr());
   node.getBodyRegion().emplaceBlock();
   replaceBody(node, program, origins);
   return node;
@@ -272,38 +264,4 @@ ChipOp f18a::buildChip(OpBuilder &builder, Location loc,
   for (const ga144::NodeProgram &node : program.nodes)
     buildNode(builder, loc, node, origins);
   return chip;
-}
-
-//===----------------------------------------------------------------------===//
-// Errors
-//===----------------------------------------------------------------------===//
-
-static Location getLocation(const ga144::TextPosition &position,
-                            Location fallback) {
-  StringRef file = position.file;
-  if (auto text = dyn_cast<FileLineColLoc>(fallback); text && file.empty())
-    file = text.getFilename();
-  return FileLineColLoc::get(fallback.getContext(), file, position.line,
-                             position.column);
-}
-
-LogicalResult f18a::emitError(llvm::Error error, ArrayRef<Location> origins,
-                              Location fallback) {
-  llvm::handleAllErrors(
-      std::move(error),
-      [&](const ga144::ProgramError &failure) {
-        InFlightDiagnostic diag = mlir::emitError(
-            getLocation(failure.error.origin, origins, fallback),
-            failure.error.message);
-        for (const ga144::Remark &note : failure.notes)
-          diag.attachNote(getLocation(note.origin, origins, fallback))
-              << note.message;
-      },
-      [&](const ga144::TextError &failure) {
-        mlir::emitError(getLocation(failure.position, fallback), failure.text);
-      },
-      [&](const llvm::ErrorInfoBase &failure) {
-        mlir::emitError(fallback, failure.message());
-      });
-  return failure();
 }

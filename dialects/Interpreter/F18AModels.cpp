@@ -12,8 +12,8 @@
 #include "Models.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Dialect/Interpreter/Chip.h"
-#include "espalier/Target/GA144/Errors.h"
 #include "espalier/Target/GA144/Packer.h"
+#include "espalier/Target/Host/Errors.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -24,7 +24,7 @@ static FailureOr<Chip> packChip(f18a::ChipOp op) {
   llvm::Expected<ga144::PackedProgram> packed =
       ga144::pack(f18a::toProgram(op, origins));
   if (!packed)
-    return f18a::emitError(packed.takeError(), origins, op->getLoc());
+    return emitTargetError(packed.takeError(), origins, op->getLoc());
   return Chip{std::move(packed->image), std::move(packed->sourceMap),
               std::move(origins), op->getLoc()};
 }
@@ -56,7 +56,7 @@ FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
     return failure();
   }
   if (!result)
-    return f18a::emitError(result.takeError(), chip.origins, chip.loc);
+    return emitTargetError(result.takeError(), chip.origins, chip.loc);
   return std::move(*result);
 }
 

@@ -24,6 +24,6 @@ FailureOr<ExportedImage> espalier::exportImage(ModuleOp module) {
   llvm::Expected<ga144::PackedProgram> packed =
       ga144::pack(f18a::toProgram(chips.front(), origins));
   if (!packed)
-    return f18a::emitError(packed.takeError(), origins, chips.front().getLoc());
+    return emitTargetError(packed.takeError(), origins, chips.front().getLoc());
   return ExportedImage{std::move(*packed), std::move(origins)};
 }

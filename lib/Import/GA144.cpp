@@ -30,7 +30,7 @@ OwningOpRef<ModuleOp> espalier::importAssembly(llvm::SourceMgr &sources,
   Location fileLoc = getFileLocation(sources, context);
   llvm::Expected<ga144::AssembledProgram> assembled = ga144::assemble(sources);
   if (!assembled) {
-    (void)f18a::emitError(assembled.takeError(), {}, fileLoc);
+    (void)emitTargetError(assembled.takeError(), {}, fileLoc);
     return nullptr;
   }
   SmallVector<Location> origins;
@@ -47,7 +47,7 @@ FailureOr<ga144::Image> espalier::importImage(llvm::SourceMgr &sources,
   llvm::Expected<ga144::Image> image =
       ga144::readImage(getMainBuffer(sources).getBuffer());
   if (!image)
-    return f18a::emitError(image.takeError(), {},
+    return emitTargetError(image.takeError(), {},
                            getFileLocation(sources, context));
   return std::move(*image);
 }

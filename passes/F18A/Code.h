@@ -15,7 +15,6 @@ using ga144::Item;
 using ga144::LabelId;
 using ga144::Opcode;
 using ga144::Operand;
-using ga144::Origin;
 using ga144::Word;
 
 /// Marks a literal as the number of one of a core's ports rather than a word.

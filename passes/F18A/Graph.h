@@ -91,7 +91,7 @@ struct Node {
   NodeId callee = none;
   Resources reads = 0;
   Resources writes = 0;
-  Origin origin = ga144::noOrigin;
+  Origin origin = noOrigin;
 
   // The rest is derived by Graph::finish.
   /// The index of `primitive` in Graph::families.
@@ -155,7 +155,7 @@ struct Graph {
   std::vector<Family> families;
   /// The arrays, from address 0.
   std::vector<Item> data;
-  Origin origin = ga144::noOrigin;
+  Origin origin = noOrigin;
   /// The port of the most transfers. Derived.
   ValueId busiestPort = none;
 

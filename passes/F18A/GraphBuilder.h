@@ -110,7 +110,7 @@ public:
 
   /// Where nodes go, and what they are said to come from.
   BlockId block = Graph::entry;
-  Origin origin = ga144::noOrigin;
+  Origin origin = noOrigin;
 
   Values append(Node node, unsigned numResults);
   /// Fills `inner` with what `body` builds, and yields what it returns.

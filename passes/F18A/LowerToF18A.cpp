@@ -198,7 +198,7 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
     code.writeTo(node);
     node.origin += site.firstOrigin;
     for (Item &item : node.items)
-      if (item.origin != ga144::noOrigin)
+      if (item.origin != noOrigin)
         item.origin += site.firstOrigin;
     nameLabels(node);
   }

@@ -149,7 +149,7 @@ private:
 
   /// The node being emitted, and where it stands.
   NodeId current = 0;
-  Origin origin = ga144::noOrigin;
+  Origin origin = noOrigin;
   float frequency = 1;
   bool isInLoop = false;
   /// The ticks since a receive, if that was the last transfer.

@@ -107,7 +107,7 @@ Item Superoptimizer::makeItem(Instruction instruction,
       if (index < replaced.size() &&
           context.getInstruction(replaced[index]) == instruction)
         return replaced[index];
-  ga144::Origin origin = replaced[near].origin;
+  Origin origin = replaced[near].origin;
   return instruction.isLiteral()
              ? Item::literal(instruction.literal, origin)
              : Item::instruction(instruction.opcode, origin);

@@ -7,7 +7,6 @@ espalier_add_sources(
   Diagnosis.cpp
   Disassembler.cpp
   Emulator.cpp
-  Errors.cpp
   Execution.cpp
   ISA.cpp
   Image.cpp

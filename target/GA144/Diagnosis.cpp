@@ -11,6 +11,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
+using namespace espalier;
 using namespace espalier::ga144;
 using llvm::Error;
 using llvm::formatv;

@@ -6,7 +6,7 @@
 
 #include "espalier/Target/GA144/Image.h"
 
-#include "espalier/Target/GA144/Errors.h"
+#include "target/Host/JSONReader.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -75,88 +75,19 @@ Error ga144::verifyHostInterface(const HostInterface &host,
 
 namespace {
 
-/// Reads on after an error, with harmless values, and keeps the first.
-class ImageReader {
+class ImageReader : public host::JSONReader {
 public:
+  ImageReader() : JSONReader("a GA144 image") {}
+
   Image read(const json::Value &root);
 
-  std::string error;
-
 private:
-  /// A JSON object, with the path that messages put before its keys.
-  struct Fields {
-    const json::Object *object;
-    std::string prefix;
-
-    const json::Value *get(StringRef key) const {
-      return object ? object->get(key) : nullptr;
-    }
-  };
-
-  void fail(const Twine &message) {
-    if (error.empty())
-      error = message.str();
-  }
-  Fields readObject(const json::Value &value, const std::string &path,
-                    ArrayRef<StringRef> required, ArrayRef<StringRef> optional);
-  ArrayRef<json::Value> readList(const Fields &fields, StringRef key);
-  Word readNumber(const json::Value &value, const Twine &path, Word max);
-  std::optional<Word> readNumber(const Fields &fields, StringRef key, Word max);
   std::optional<NodeId> readNodeId(const Fields &fields, StringRef key);
   std::optional<HostPort> readHostPort(const Fields &fields, StringRef key);
   NodeImage readNode(const json::Value &value, const std::string &path);
 };
 
 } // namespace
-
-ImageReader::Fields ImageReader::readObject(const json::Value &value,
-                                            const std::string &path,
-                                            ArrayRef<StringRef> required,
-                                            ArrayRef<StringRef> optional) {
-  std::string name = path.empty() ? "a GA144 image" : "'" + path + "'";
-  const json::Object *object = value.getAsObject();
-  if (!object) {
-    fail(name + " must be a JSON object");
-    return {nullptr, path};
-  }
-  for (StringRef key : required)
-    if (!object->get(key))
-      fail(name + " needs the key '" + key + "'");
-  llvm::SmallVector<StringRef> unknown;
-  for (StringRef key : llvm::make_first_range(*object))
-    if (!llvm::is_contained(required, key) &&
-        !llvm::is_contained(optional, key))
-      unknown.push_back(key);
-  if (!unknown.empty())
-    fail(name + " has the unknown key '" + *llvm::min_element(unknown) + "'");
-  return {object, path.empty() ? path : path + "."};
-}
-
-ArrayRef<json::Value> ImageReader::readList(const Fields &fields,
-                                            StringRef key) {
-  const json::Value *value = fields.get(key);
-  if (const json::Array *list = value ? value->getAsArray() : nullptr)
-    return {list->data(), list->size()};
-  fail("'" + fields.prefix + key + "' must be a list");
-  return {};
-}
-
-Word ImageReader::readNumber(const json::Value &value, const Twine &path,
-                             Word max) {
-  std::optional<int64_t> number = value.getAsInteger();
-  if (number && *number >= 0 && *number <= max)
-    return *number;
-  fail(formatv("'{0}' must be an integer from 0 to {1}, but is {2}", path.str(),
-               max, value));
-  return 0;
-}
-
-std::optional<Word> ImageReader::readNumber(const Fields &fields, StringRef key,
-                                            Word max) {
-  if (const json::Value *value = fields.get(key))
-    return readNumber(*value, fields.prefix + key, max);
-  return std::nullopt;
-}
 
 std::optional<NodeId> ImageReader::readNodeId(const Fields &fields,
                                               StringRef key) {
@@ -229,42 +160,10 @@ Image ImageReader::read(const json::Value &root) {
   return image;
 }
 
-/// The JSON parser recurses, so deep nesting must be refused before it runs.
-static bool isTooDeep(StringRef text) {
-  constexpr int maxDepth = 100;
-  int depth = 0;
-  bool inString = false;
-  for (size_t i = 0; i < text.size() && depth <= maxDepth; ++i) {
-    if (text[i] == '"')
-      inString = !inString;
-    else if (inString)
-      i += text[i] == '\\';
-    else
-      depth += int(StringRef("[{").contains(text[i])) -
-               int(StringRef("]}").contains(text[i]));
-  }
-  return depth > maxDepth;
-}
-
-/// json::ParseError shows its position only as "[line:column, byte=n]: text".
-static Error locateSyntaxError(Error error) {
-  std::string message = toString(std::move(error));
-  StringRef rest = message;
-  TextPosition position;
-  if (rest.consume_front("[") && !rest.consumeInteger(10, position.line) &&
-      rest.consume_front(":") && !rest.consumeInteger(10, position.column))
-    rest = rest.split("]: ").second;
-  return llvm::make_error<TextError>(position, "invalid JSON: " + rest);
-}
-
 Expected<Image> ga144::readImage(StringRef text) {
-  text.consume_front("\xEF\xBB\xBF");
-  if (isTooDeep(text))
-    return llvm::make_error<TextError>(
-        TextPosition(), "the JSON is nested too deeply to be a GA144 image");
-  Expected<json::Value> root = json::parse(text);
+  Expected<json::Value> root = host::parseJSON(text);
   if (!root)
-    return locateSyntaxError(root.takeError());
+    return root.takeError();
   ImageReader reader;
   Image image = reader.read(*root);
   if (!reader.error.empty())

@@ -8,8 +8,8 @@
 #define ESPALIER_TARGET_GA144_NODE_H
 
 #include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Errors.h"
 #include "espalier/Target/GA144/Semantics.h"
+#include "espalier/Target/Host/Errors.h"
 
 #include <bitset>
 

@@ -10,6 +10,7 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+using namespace espalier;
 using namespace espalier::ga144;
 using llvm::StringRef;
 

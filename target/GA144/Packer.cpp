@@ -7,7 +7,7 @@
 #include "espalier/Target/GA144/Packer.h"
 
 #include "Layout.h"
-#include "espalier/Target/GA144/Errors.h"
+#include "espalier/Target/Host/Errors.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"

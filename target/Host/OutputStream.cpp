@@ -14,15 +14,15 @@
 using namespace llvm;
 using namespace espalier::host;
 
-void OutputStream::writeInteger(const APInt &value) {
+void OutputStream::writeInteger(const APInt &value, StringRef end) {
   value.print(os, /*isSigned=*/value.getBitWidth() > 1);
-  os << '\n';
+  os << end;
 }
 
-void OutputStream::writeFloat(const APFloat &value) {
+void OutputStream::writeFloat(const APFloat &value, StringRef end) {
   // The sign and payload of a NaN differ between machines.
   if (value.isNaN()) {
-    os << "nan\n";
+    os << "nan" << end;
     return;
   }
   // A narrower float prints as the double it equals, which is exact for a
@@ -33,11 +33,11 @@ void OutputStream::writeFloat(const APFloat &value) {
   if (losesInfo) {
     SmallString<64> digits;
     value.toString(digits);
-    os << digits << '\n';
+    os << digits << end;
     return;
   }
   std::array<char, 32> digits;
-  char *end =
+  char *last =
       std::to_chars(digits.begin(), digits.end(), wide.convertToDouble()).ptr;
-  os << StringRef(digits.data(), end - digits.data()) << '\n';
+  os << StringRef(digits.data(), last - digits.data()) << end;
 }

@@ -1,4 +1,15 @@
 espalier_add_sources(
+  Assembler.cpp
+  AssemblyLexer.cpp
+  Disassembler.cpp
+  Emulator.cpp
+  Encoding.cpp
+  Field.cpp
+  HostWords.cpp
   ISA.cpp
+  Image.cpp
+  Linker.cpp
   Machine.cpp
-  Program.cpp)
+  Names.cpp
+  Program.cpp
+  Steps.cpp)

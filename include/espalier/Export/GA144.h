@@ -15,7 +15,7 @@ namespace espalier {
 
 /// An image, and the way back from its words to the source.
 struct ExportedImage : ga144::PackedProgram {
-  /// By ga144::Origin, as `f18a::emitError` takes them.
+  /// By Origin, as `emitTargetError` takes them.
   llvm::SmallVector<mlir::Location> origins;
 };
 

@@ -10,6 +10,7 @@
 
 #include <random>
 
+using namespace espalier;
 using namespace espalier::ga144;
 using namespace espalier::ga144::test;
 

@@ -14,9 +14,8 @@
 #define ESPALIER_DIALECT_F18A_F18APROGRAM_H
 
 #include "espalier/Dialect/F18A/F18AOps.h"
+#include "espalier/Dialect/TargetErrors.h"
 #include "espalier/Target/GA144/Program.h"
-
-#include "llvm/Support/Error.h"
 
 namespace espalier::f18a {
 
@@ -38,13 +37,6 @@ ChipOp buildChip(mlir::OpBuilder &builder, mlir::Location loc,
 /// Gives `node` the items and the initial registers of `program`.
 void replaceBody(NodeOp node, const ga144::NodeProgram &program,
                  llvm::ArrayRef<mlir::Location> origins);
-
-/// Reports an error of the GA144 target as a diagnostic: a ProgramError at its
-/// origins, a TextError at its position, and any other at `fallback`. If that
-/// is a file location, it names the file of a TextError that has none.
-mlir::LogicalResult emitError(llvm::Error error,
-                              llvm::ArrayRef<mlir::Location> origins,
-                              mlir::Location fallback);
 
 } // namespace espalier::f18a
 

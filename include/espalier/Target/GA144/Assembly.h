@@ -7,8 +7,8 @@
 #ifndef ESPALIER_TARGET_GA144_ASSEMBLY_H
 #define ESPALIER_TARGET_GA144_ASSEMBLY_H
 
-#include "espalier/Target/GA144/Errors.h"
 #include "espalier/Target/GA144/Image.h"
+#include "espalier/Target/Host/Errors.h"
 
 #include "llvm/Support/SourceMgr.h"
 

@@ -8,15 +8,11 @@
 #define ESPALIER_TARGET_GA144_PROGRAM_H
 
 #include "espalier/Target/GA144/ISA.h"
+#include "espalier/Target/Host/Errors.h"
 
 #include <vector>
 
 namespace espalier::ga144 {
-
-/// Says where something came from. Only the maker of a program knows what the
-/// number means; it comes back in source maps and errors.
-using Origin = uint32_t;
-constexpr Origin noOrigin = ~0U;
 
 /// An index into the labels of a node.
 using LabelId = uint32_t;

@@ -84,16 +84,18 @@ private:
   bool exhausted = false;
 };
 
-/// Prints numbers, one a line.
+/// Prints numbers, by default one a line.
 class OutputStream {
 public:
   explicit OutputStream(llvm::raw_ostream &os) : os(os) {}
 
   /// Prints `value` signed, except that a single bit is 0 or 1.
-  void writeInteger(const llvm::APInt &value);
+  void writeInteger(const llvm::APInt &value, llvm::StringRef end = "\n");
 
   /// Prints `value` so that it reads back exactly.
-  void writeFloat(const llvm::APFloat &value);
+  void writeFloat(const llvm::APFloat &value, llvm::StringRef end = "\n");
+
+  void writeText(llvm::StringRef text) { os << text; }
 
 private:
   llvm::raw_ostream &os;

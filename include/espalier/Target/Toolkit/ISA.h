@@ -7,16 +7,15 @@
 #ifndef ESPALIER_TARGET_TOOLKIT_ISA_H
 #define ESPALIER_TARGET_TOOLKIT_ISA_H
 
+#include "espalier/Target/Host/Errors.h"
 #include "espalier/Target/Toolkit/Machine.h"
 
 #include <array>
 
 namespace espalier::toolkit {
 
-/// Says where something came from. Only the maker of a program knows what the
-/// number means; it comes back in errors.
-using Origin = uint32_t;
-constexpr Origin noOrigin = ~0U;
+using espalier::noOrigin;
+using espalier::Origin;
 
 /// An index into the symbols of a Program.
 using SymbolId = uint32_t;

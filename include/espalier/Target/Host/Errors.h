@@ -4,22 +4,25 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef ESPALIER_TARGET_GA144_ERRORS_H
-#define ESPALIER_TARGET_GA144_ERRORS_H
-
-#include "espalier/Target/GA144/Program.h"
+#ifndef ESPALIER_TARGET_HOST_ERRORS_H
+#define ESPALIER_TARGET_HOST_ERRORS_H
 
 #include "llvm/Support/Error.h"
 
-namespace espalier::ga144 {
+namespace espalier {
 
-/// A message about a part of a Program.
+/// Says where something came from. Only the maker of a program knows what the
+/// number means; it comes back in source maps and errors.
+using Origin = uint32_t;
+constexpr Origin noOrigin = ~0U;
+
+/// A message about a part of a program.
 struct Remark {
   Origin origin = noOrigin;
   std::string message;
 };
 
-/// Why a Program cannot be packed, or why its run failed.
+/// Why a program cannot be encoded, or why its run failed.
 class ProgramError : public llvm::ErrorInfo<ProgramError> {
 public:
   static char ID; // NOLINT(readability-identifier-naming)
@@ -62,6 +65,6 @@ public:
   std::string text;
 };
 
-} // namespace espalier::ga144
+} // namespace espalier
 
-#endif // ESPALIER_TARGET_GA144_ERRORS_H
+#endif // ESPALIER_TARGET_HOST_ERRORS_H

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Errors.h"
+#include "espalier/Target/Host/Errors.h"
 
-using namespace espalier::ga144;
+using namespace espalier;
 
 char ProgramError::ID;
 char TextError::ID;

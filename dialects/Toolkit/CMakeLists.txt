@@ -1,0 +1,1 @@
+espalier_add_sources(ExportProgram.cpp ImportProgram.cpp ToolkitDialect.cpp)

@@ -1,0 +1,23 @@
+//===- Toolkit.h - Runs Toolkit code ----------------------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_DIALECT_INTERPRETER_TOOLKIT_H
+#define ESPALIER_DIALECT_INTERPRETER_TOOLKIT_H
+
+#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
+#include "espalier/Target/Toolkit/Emulator.h"
+
+namespace espalier::interpreter {
+
+/// Emulates `located`. Failure comes with a diagnostic.
+mlir::FailureOr<toolkit::RunResult>
+runToolkit(const toolkit::LocatedImage &located,
+           const toolkit::RunOptions &options, host::InputStream &input,
+           host::OutputStream &output);
+
+} // namespace espalier::interpreter
+
+#endif // ESPALIER_DIALECT_INTERPRETER_TOOLKIT_H

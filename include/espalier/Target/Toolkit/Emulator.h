@@ -1,0 +1,42 @@
+//===- Emulator.h - Runs a Toolkit image ------------------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_TARGET_TOOLKIT_EMULATOR_H
+#define ESPALIER_TARGET_TOOLKIT_EMULATOR_H
+
+#include "espalier/Target/Toolkit/Image.h"
+
+namespace espalier::toolkit {
+
+struct RunOptions {
+  /// The run fails if it has not halted after this many cycles.
+  uint64_t maxCycles = 2'000'000'000;
+  /// Gets each cycle's instructions, and the results that land.
+  llvm::raw_ostream *trace = nullptr;
+};
+
+struct RunResult {
+  /// From the first issue until the last store or `put` lands; without any,
+  /// until the end of the run.
+  uint64_t cycles = 0;
+  /// Floating-point sums, differences, products, quotients, remainders and
+  /// square roots.
+  uint64_t flops = 0;
+  /// The words that were sent.
+  uint64_t busWords = 0;
+};
+
+/// Runs `image` until it halts. A broken rule of the machine and the limit on
+/// cycles are ProgramErrors, and so is a halt with a failure, unless it has no
+/// origin: then it is a TextError. An error for which `input.getFailure()`
+/// gives the cause has no message.
+llvm::Expected<RunResult> emulate(const Image &image, host::InputStream &input,
+                                  host::OutputStream &output,
+                                  const RunOptions &options = {});
+
+} // namespace espalier::toolkit
+
+#endif // ESPALIER_TARGET_TOOLKIT_EMULATOR_H

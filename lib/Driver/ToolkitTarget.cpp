@@ -1,0 +1,111 @@
+//===- ToolkitTarget.cpp - Compiles for the Toolkit and emulates it -------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Target.h"
+
+#include "espalier/Dialect/Interpreter/Toolkit.h"
+#include "espalier/Import/Toolkit.h"
+#include "espalier/Pipelines/Toolkit.h"
+#include "espalier/Target/Toolkit/Assembly.h"
+
+using namespace mlir;
+using namespace espalier;
+using namespace espalier::driver;
+
+namespace {
+class ToolkitTarget final : public Target {
+public:
+  using Target::Target;
+
+  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override;
+  LogicalResult load(ModuleOp module) override;
+  LogicalResult loadImage(llvm::SourceMgr &sources) override;
+  bool emitEncoded(raw_ostream &os) const override;
+  LogicalResult run(host::InputStream &input,
+                    host::OutputStream &output) override;
+  llvm::json::Object getFigures() const override;
+
+private:
+  LogicalResult keep(FailureOr<toolkit::LocatedImage> linked);
+
+  std::optional<toolkit::LocatedImage> located;
+  std::optional<toolkit::RunResult> result;
+};
+} // namespace
+
+LogicalResult ToolkitTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
+  if (module.getOps<toolkit::ProgramOp>().empty())
+    buildToolkitPipeline(pm, options.pipeline, options.machine,
+                         options.emit == "dataflow");
+  return success();
+}
+
+/// Code is timed for its machine, so the command line cannot ask for another.
+LogicalResult ToolkitTarget::keep(FailureOr<toolkit::LocatedImage> linked) {
+  if (failed(linked))
+    return failure();
+  const toolkit::Machine &actual = linked->image.machine;
+  toolkit::Machine wanted = actual;
+  cantFail(wanted.set(options.machineSettings));
+  for (const auto &[name, field, min, max] : toolkit::Machine::getParameters())
+    if (actual.*field != wanted.*field)
+      return emitError(linked->loc)
+             << "the code is for " << name << "=" << actual.*field
+             << ", but the command line asks for " << wanted.*field;
+  located = std::move(*linked);
+  return success();
+}
+
+LogicalResult ToolkitTarget::load(ModuleOp module) {
+  // A program that is emitted as IR may still have undefined symbols.
+  if (options.emit == "dataflow" || options.emit == "toolkit")
+    return success();
+  return keep(toolkit::linkModule(module));
+}
+
+LogicalResult ToolkitTarget::loadImage(llvm::SourceMgr &sources) {
+  return keep(importToolkitImage(
+      *sources.getMemoryBuffer(sources.getMainFileID()), &context));
+}
+
+bool ToolkitTarget::emitEncoded(raw_ostream &os) const {
+  if (options.emit == "asm")
+    toolkit::disassemble(located->image, os);
+  else if (options.emit == "image")
+    toolkit::writeImage(located->image, os);
+  else
+    return false;
+  return true;
+}
+
+LogicalResult ToolkitTarget::run(host::InputStream &input,
+                                 host::OutputStream &output) {
+  result = interpreter::runToolkit(
+      *located,
+      {options.limits.maxSteps, options.trace ? &llvm::errs() : nullptr}, input,
+      output);
+  return success(result.has_value());
+}
+
+llvm::json::Object ToolkitTarget::getFigures() const {
+  llvm::json::Object figures;
+  if (located) {
+    figures["processors"] = located->image.machine.processors;
+    figures["instructions"] = located->image.code.size();
+  }
+  if (result) {
+    figures["cycles"] = result->cycles;
+    figures["flops"] = result->flops;
+    figures["bus_words"] = result->busWords;
+  }
+  return figures;
+}
+
+static constexpr StringLiteral toolkitForms[] = {"dataflow", "toolkit", "asm",
+                                                 "image"};
+
+const TargetInfo driver::toolkitTarget = {"toolkit", toolkitForms, "image",
+                                          createTarget<ToolkitTarget>};
