@@ -9,7 +9,7 @@ build = config.espalier_binary_dir
 
 config.name = "Espalier"
 config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir", ".cll", ".ga", ".test"]
+config.suffixes = [".mlir", ".cll", ".ga", ".tk", ".test"]
 config.excludes = ["Inputs", "unit"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")

@@ -12,5 +12,6 @@ espalier_add_sources(
   NetworkModels.cpp
   PartitionModels.cpp
   Process.cpp
+  ToolkitModels.cpp
   Translator.cpp
 )

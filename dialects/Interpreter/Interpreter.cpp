@@ -22,6 +22,7 @@ void interpreter::registerModels(DialectRegistry &registry) {
   registerMemRefModels(registry);
   registerNetworkModels(registry);
   registerPartitionModels(registry);
+  registerToolkitModels(registry);
 }
 
 LogicalResult interpreter::interpret(ModuleOp module, host::InputStream &input,

@@ -21,6 +21,7 @@ void registerIntegerModels(mlir::DialectRegistry &registry);
 void registerMemRefModels(mlir::DialectRegistry &registry);
 void registerNetworkModels(mlir::DialectRegistry &registry);
 void registerPartitionModels(mlir::DialectRegistry &registry);
+void registerToolkitModels(mlir::DialectRegistry &registry);
 
 namespace detail {
 template <typename Compute, size_t... Index>

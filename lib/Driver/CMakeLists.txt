@@ -19,4 +19,5 @@ espalier_add_sources(
   Options.cpp
   OutputFiles.cpp
   Source.cpp
+  ToolkitTarget.cpp
 )

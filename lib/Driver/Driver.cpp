@@ -52,6 +52,7 @@ private:
   MLIRContext context;
   SourceMgrDiagnosticHandler diagnostics;
   host::InputStream input = host::InputStream::fromStandardInput();
+  SmallVector<llvm::MemoryBufferRef> libraries;
   /// The program as imported, if it is to be checked.
   OwningOpRef<ModuleOp> source;
   OwningOpRef<ModuleOp> module;
@@ -62,14 +63,22 @@ private:
 
 /// Reads the files, so that a wrong name is reported before any long work.
 LogicalResult Session::open() {
+  SmallVector<StringRef> readFiles = {options.file, options.input};
+  llvm::append_range(readFiles, options.libraries);
   for (StringRef written : {options.output, options.stats, options.state})
-    for (StringRef read : {options.file, options.input})
+    for (StringRef read : readFiles)
       if (llvm::sys::fs::is_regular_file(read) &&
           llvm::sys::fs::equivalent(written, read))
         return reportError("writing '" + written +
                            "' would overwrite a file that is being read");
   if (failed(addFile(options.file, sources)))
     return failure();
+  for (StringRef path : options.libraries) {
+    FailureOr<StringRef> text = addFile(path, sources);
+    if (failed(text))
+      return failure();
+    libraries.emplace_back(*text, path);
+  }
   if (options.input.empty() || options.input == "-")
     return success();
   FailureOr<StringRef> text = addFile(options.input, sources);
@@ -79,15 +88,18 @@ LogicalResult Session::open() {
 }
 
 LogicalResult Session::runPipeline() {
-  module = importSource(options.kind, sources, context);
+  module = importSource(options, sources, context);
   if (!module)
     return failure();
   if (options.check)
     source = module->clone();
   PassManager pm(&context, ModuleOp::getOperationName());
-  return success(succeeded(target->buildPipeline(pm, *module)) &&
-                 succeeded(pm.run(*module)) &&
-                 succeeded(target->load(*module)));
+  if (failed(target->buildPipeline(pm, *module)) || failed(pm.run(*module)))
+    return failure();
+  for (llvm::MemoryBufferRef library : libraries)
+    if (failed(target->link(*module, library)))
+      return failure();
+  return target->load(*module);
 }
 
 LogicalResult Session::compile() {

@@ -68,6 +68,7 @@ private:
   void readTarget();
   void readForm();
   void readValues();
+  void readMachine();
   void refuseMisplaced();
 
   const InputArgList &args;
@@ -131,12 +132,13 @@ void Reader::readFileKind() {
                   .Cases({".mlir", ".mlirbc"}, FileKind::MLIR)
                   .Case(".cll", FileKind::Chlorophyll)
                   .Case(".ga", FileKind::Assembly)
+                  .Case(".tk", FileKind::ToolkitAssembly)
                   .Case(".json", FileKind::Image)
                   .Default(std::nullopt);
   if (!kind)
     return complain(
         "cannot read '" + options.file +
-        "': the name must end in .cll, .mlir, .mlirbc, .ga or .json");
+        "': the name must end in .cll, .mlir, .mlirbc, .ga, .tk or .json");
   options.kind = *kind;
 }
 
@@ -144,14 +146,14 @@ void Reader::readTarget() {
   SmallVector<StringLiteral> names;
   std::string name = getText(OPT_target);
   for (const TargetInfo *target :
-       {&ga144Target, &nativeTarget, &interpreterTarget}) {
+       {&ga144Target, &toolkitTarget, &nativeTarget, &interpreterTarget}) {
     names.push_back(target->name);
     if (target->name == name)
       options.target = target;
   }
   if (name.empty())
     complain("expected --target=T, where T is " + listChoices(names));
-  else if (name == "toolkit" || name == "mpi")
+  else if (name == "mpi")
     complain("this version has no " + name + " target; use " +
              listChoices(names));
   else if (!options.target)
@@ -198,6 +200,15 @@ void Reader::readValues() {
   options.randomState = getNumber(OPT_random_state);
 }
 
+void Reader::readMachine() {
+  options.machineSettings = join(args.getAllArgValues(OPT_machine), ",");
+  if (auto count = getNumber(OPT_processors, 1, toolkit::maxProcessors))
+    options.machineSettings += ",processors=" + utostr(*count);
+  if (Error error = options.machine.set(options.machineSettings))
+    complain("--machine: " + toString(std::move(error)));
+  options.libraries = args.getAllArgValues(OPT_link);
+}
+
 void Reader::refuseMisplaced() {
   refuse(OPT_Reserved, "is not supported by any target of this version");
   if (options.command == Command::Run)
@@ -209,10 +220,26 @@ void Reader::refuseMisplaced() {
   if (options.target != &ga144Target) {
     refuse(OPT_Emulator, "needs --target=ga144");
     refuse(OPT_map, "needs --target=ga144");
-    if (isImage || (options.kind == FileKind::Assembly &&
-                    options.target != &interpreterTarget))
+    if (options.kind == FileKind::Assembly &&
+        options.target != &interpreterTarget)
       complain("'" + options.file + "' is GA144 code; use --target=ga144");
   }
+  if (options.target != &toolkitTarget) {
+    refuse(OPT_Toolkit, "needs --target=toolkit");
+    if (options.kind == FileKind::ToolkitAssembly &&
+        options.target != &interpreterTarget)
+      complain("'" + options.file + "' is Toolkit code; use --target=toolkit");
+  }
+  if (options.target != &ga144Target && options.target != &toolkitTarget) {
+    refuse(OPT_trace, "needs --target=ga144 or --target=toolkit");
+    if (isImage)
+      complain("'" + options.file +
+               "' is an image; use --target=ga144 or --target=toolkit");
+  }
+  if (isImage || options.emit == "dataflow")
+    refuse(OPT_link, "needs code that is yet to be linked");
+  if (options.check)
+    refuse(OPT_link, "adds assembly, which --check has no source for");
   if (options.target == &nativeTarget && !options.check)
     refuse(OPT_max_steps, "cannot limit native code");
   if (isImage)
@@ -230,6 +257,7 @@ Expected<Options> Reader::read() {
   readFileKind();
   readTarget();
   readValues();
+  readMachine();
   if (options.target && options.command == Command::Compile)
     readForm();
   refuseMisplaced();
@@ -268,7 +296,7 @@ void driver::printHelp(raw_ostream &os) {
       "espalier run     FILE --target=T [options]\n"
       "       espalier compile FILE --target=T -o OUT [options]\n\n"
       "FILE is Chlorophyll (.cll), MLIR of any stage (.mlir, "
-      ".mlirbc),\nGA144 assembly (.ga) or a GA144 image (.json).",
+      ".mlirbc),\nassembly (.ga, .tk) or an image (.json).",
       "Spreads a program over many small cores, and runs it");
 }
 

@@ -9,6 +9,7 @@
 
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Pipelines/Pipelines.h"
+#include "espalier/Target/Toolkit/Machine.h"
 
 namespace espalier::driver {
 
@@ -16,7 +17,13 @@ struct TargetInfo;
 
 enum class Command : uint8_t { Run, Compile, Help, Version };
 
-enum class FileKind : uint8_t { MLIR, Chlorophyll, Assembly, Image };
+enum class FileKind : uint8_t {
+  MLIR,
+  Chlorophyll,
+  Assembly,
+  ToolkitAssembly,
+  Image
+};
 
 /// A valid combination of options. An empty path was not given.
 struct Options {
@@ -27,6 +34,11 @@ struct Options {
   PipelineOptions pipeline;
   std::string stats;
   bool map = false;
+
+  toolkit::Machine machine;
+  /// The parameters of `machine` that were given, as Machine::set takes them.
+  std::string machineSettings;
+  std::vector<std::string> libraries;
 
   /// The form to write; empty for a run.
   std::string emit;

@@ -15,6 +15,7 @@ def CompileOnly : OptionGroup<"compile">, HelpText<"WITH 'compile'">;
 def RunOnly : OptionGroup<"run">, HelpText<"WITH 'run'">;
 def Emulator : OptionGroup<"emulator">, Group<RunOnly>,
                HelpText<"WITH 'run --target=ga144'">;
+def Toolkit : OptionGroup<"toolkit">, HelpText<"WITH --target=toolkit">;
 // Part of the command's contract, for targets that do not exist yet.
 def Reserved : OptionGroup<"reserved">;
 
@@ -31,7 +32,7 @@ multiclass Valued<string name, string value, OptionGroup group, string help> {
 def help : Switch<"help", General, "Print this help">;
 def : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", General, "Print the version">;
-defm target : Valued<"target", "T", General, "ga144, native or interpreter">;
+defm target : Valued<"target", "T", General, "ga144, toolkit, native or interpreter">;
 defm stats : Valued<"stats", "FILE", General, "Write the figures as JSON">;
 def map : Switch<"map", General, "Show the GA144's cores and figures">;
 
@@ -54,6 +55,7 @@ def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              HelpText<"The file to write; - is standard output">;
 defm emit : Valued<"emit", "FORM", CompileOnly,
     "ga144: dataflow, spatial, f18a, asm or image (default)\n"
+    "toolkit: dataflow, toolkit, asm or image (default)\n"
     "native: dataflow or llvm">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
                 HelpText<"Keep source locations in emitted IR">;
@@ -62,6 +64,8 @@ defm input : Valued<"input", "FILE", RunOnly,
                     "Read numbers from FILE, not standard input">;
 def check : Switch<"check", RunOnly,
                    "Fail if the source's reference semantics differ">;
+def trace : Switch<"trace", RunOnly,
+                   "Print each emulated instruction to standard error">;
 defm max_steps : Valued<"max-steps", "N", RunOnly,
     "Stop an emulated or interpreted run after N steps">;
 defm max_depth : Valued<"max-depth", "N", RunOnly,
@@ -69,11 +73,16 @@ defm max_depth : Valued<"max-depth", "N", RunOnly,
 
 defm state : Valued<"state", "FILE", Emulator,
                     "Write the nodes' final states as JSON">;
-def trace : Switch<"trace", Emulator, "Print each opcode to standard error">;
 defm random_state : Valued<"random-state", "SEED", Emulator,
     "Start from random registers, stacks and unused RAM">;
 
-defm processors : Valued<"processors", "N", Reserved, "">;
+defm processors : Valued<"processors", "N", Toolkit,
+                         "Use 1 to 12 processors (default 8)">;
+defm machine : Valued<"machine", "LIST", Toolkit,
+    "Change latencies and buses, as in buses=4,add_latency=2">;
+defm link : Valued<"link", "FILE", Toolkit,
+                   "Add the assembly in FILE; may be repeated">;
+
 def batch : Switch<"batch", Reserved, "">;
 
 #endif // ESPALIER_LIB_DRIVER_OPTIONS_TD

@@ -8,6 +8,7 @@
 
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
+#include "espalier/Import/Toolkit.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -75,9 +76,14 @@ static OwningOpRef<ModuleOp> importMLIR(llvm::SourceMgr &sources,
                                      file.getBufferIdentifier());
 }
 
-OwningOpRef<ModuleOp> driver::importSource(FileKind kind,
+OwningOpRef<ModuleOp> driver::importSource(const Options &options,
                                            llvm::SourceMgr &sources,
                                            MLIRContext &context) {
+  FileKind kind = options.kind;
+  if (kind == FileKind::ToolkitAssembly)
+    return importToolkitAssembly(
+        *sources.getMemoryBuffer(sources.getMainFileID()), options.machine,
+        &context);
   if (kind == FileKind::Chlorophyll)
     return importChlorophyll(sources, &context);
   if (kind == FileKind::Assembly)

@@ -19,7 +19,7 @@ mlir::FailureOr<llvm::StringRef> addFile(llvm::StringRef path,
 
 /// Translates the main file of `sources`, which is not an image. Returns null
 /// after a diagnostic.
-mlir::OwningOpRef<mlir::ModuleOp> importSource(FileKind kind,
+mlir::OwningOpRef<mlir::ModuleOp> importSource(const Options &options,
                                                llvm::SourceMgr &sources,
                                                mlir::MLIRContext &context);
 

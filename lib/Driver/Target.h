@@ -25,6 +25,12 @@ public:
   virtual mlir::LogicalResult buildPipeline(mlir::OpPassManager &pm,
                                             mlir::ModuleOp module) = 0;
 
+  /// Adds a file of --link to the result of the pipeline.
+  virtual mlir::LogicalResult link(mlir::ModuleOp module,
+                                   llvm::MemoryBufferRef file) {
+    return reportError("this target links no assembly");
+  }
+
   /// Takes the result of the pipeline, which outlives the target's use.
   virtual mlir::LogicalResult load(mlir::ModuleOp module) = 0;
 
@@ -69,6 +75,7 @@ std::unique_ptr<Target> createTarget(const Options &options,
 }
 
 extern const TargetInfo ga144Target;
+extern const TargetInfo toolkitTarget;
 extern const TargetInfo nativeTarget;
 extern const TargetInfo interpreterTarget;
 

@@ -21,6 +21,7 @@ public:
   using Target::Target;
 
   LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override;
+  LogicalResult link(ModuleOp module, llvm::MemoryBufferRef file) override;
   LogicalResult load(ModuleOp module) override;
   LogicalResult loadImage(llvm::SourceMgr &sources) override;
   bool emitEncoded(raw_ostream &os) const override;
@@ -41,6 +42,20 @@ LogicalResult ToolkitTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
     buildToolkitPipeline(pm, options.pipeline, options.machine,
                          options.emit == "dataflow");
   return success();
+}
+
+LogicalResult ToolkitTarget::link(ModuleOp module, llvm::MemoryBufferRef file) {
+  // A library is for the program's machine, unless it says otherwise.
+  auto programs = module.getOps<toolkit::ProgramOp>();
+  SmallVector<Location> origins;
+  toolkit::Machine machine =
+      programs.empty() ? options.machine
+                       : exportProgram(*programs.begin(), origins)->machine;
+  OwningOpRef<ModuleOp> library =
+      importToolkitAssembly(file, machine, &context);
+  if (library)
+    library->getBody()->front().moveBefore(module.getBody(), module.end());
+  return success(bool(library));
 }
 
 /// Code is timed for its machine, so the command line cannot ask for another.

@@ -7,8 +7,10 @@
 #include "espalier/Export/Translations.h"
 
 #include "espalier/Dialect/F18A/F18AOps.h"
+#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
 #include "espalier/Export/GA144.h"
 #include "espalier/Target/GA144/Assembly.h"
+#include "espalier/Target/Toolkit/Assembly.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
 
@@ -32,7 +34,29 @@ static void registerImageWriter(StringRef name, StringRef description,
       });
 }
 
+static void registerToolkitWriter(StringRef name, StringRef description,
+                                  void (*write)(const toolkit::Image &,
+                                                raw_ostream &)) {
+  TranslateFromMLIRRegistration(
+      name, description,
+      [write](ModuleOp module, raw_ostream &os) -> LogicalResult {
+        FailureOr<toolkit::LocatedImage> linked = toolkit::linkModule(module);
+        if (succeeded(linked))
+          write(linked->image, os);
+        return linked;
+      },
+      [](DialectRegistry &registry) {
+        registry.insert<toolkit::ToolkitDialect>();
+      });
+}
+
 void espalier::registerExportTranslations() {
+  registerToolkitWriter("export-toolkit-image",
+                        "Translate the toolkit dialect to an image",
+                        toolkit::writeImage);
+  registerToolkitWriter("export-toolkit-asm",
+                        "Translate the toolkit dialect to assembly",
+                        toolkit::disassemble);
   registerImageWriter("export-ga144-image",
                       "Translate the f18a dialect to a GA144 image",
                       ga144::writeImage);

@@ -1,2 +1,2 @@
 add_subdirectory(Chlorophyll)
-espalier_add_sources(GA144.cpp Translations.cpp)
+espalier_add_sources(GA144.cpp Toolkit.cpp Translations.cpp)

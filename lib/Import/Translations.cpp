@@ -8,6 +8,7 @@
 
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
+#include "espalier/Import/Toolkit.h"
 #include "espalier/Target/GA144/Assembly.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
@@ -40,6 +41,12 @@ void espalier::registerImportTranslations() {
   registerImporter("import-ga144-asm",
                    "Translate ga-tools assembly to the f18a dialect",
                    importAssembly);
+  registerImporter(
+      "import-toolkit-asm", "Translate Toolkit assembly to the toolkit dialect",
+      [](llvm::SourceMgr &sources, MLIRContext *context) {
+        return importToolkitAssembly(
+            *sources.getMemoryBuffer(sources.getMainFileID()), {}, context);
+      });
   TranslateRegistration("disassemble-ga144",
                         "Translate a GA144 image to ga-tools assembly",
                         disassembleImage);

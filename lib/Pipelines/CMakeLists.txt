@@ -4,3 +4,5 @@ espalier_add_sources(
   NativePipeline.cpp
   Registration.cpp
 )
+espalier_add_sources(GA144Pipeline.cpp NativePipeline.cpp Registration.cpp)
+espalier_add_sources(ToolkitPipeline.cpp)

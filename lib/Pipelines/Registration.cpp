@@ -8,6 +8,7 @@
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Dialect/Toolkit/ToolkitOps.h"
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
@@ -35,6 +36,7 @@ void espalier::registerDialects(DialectRegistry &registry) {
   registry.insert<dataflow::DataflowDialect>();
   registry.insert<f18a::F18ADialect>();
   registry.insert<spatial::SpatialDialect>();
+  registry.insert<toolkit::ToolkitDialect>();
   interpreter::registerModels(registry);
 }
 
