@@ -35,7 +35,7 @@ struct Operand {
 };
 
 struct Field {
-  llvm::StringRef mnemonic;
+  llvm::StringRef mnemonic = {};
   /// For a branch, the owner of the flag.
   unsigned processor = 0;
   /// Of a transfer or an address operation.
