@@ -13,6 +13,7 @@
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
 #include "espalier/Passes/Legalize/Passes.h"
+#include "espalier/Passes/Math/Passes.h"
 #include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Partition/Passes.h"
@@ -84,6 +85,7 @@ void espalier::registerPasses() {
   registerSeparatePasses();
   f18a::registerF18APasses();
   registerSuperoptimizePasses();
+  registerMathPasses();
   registerNativePasses();
   registerNativePipeline();
 
