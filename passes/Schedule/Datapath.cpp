@@ -53,8 +53,10 @@ void Datapath::issue(const Arithmetic &arithmetic, int cycle) {
   Unit unit = getUnit(arithmetic.opcode);
   at(cycle).arithmetic = arithmetic;
   isResultPortTaken[cycle + machine.getLatency(unit)] = true;
-  if (unit == Unit::Divider)
-    multiplierFree = cycle + machine.divideBlock + 1;
+  if (unit != Unit::Divider)
+    return;
+  multiplierFree = cycle + machine.divideBlock + 1;
+  code.cycles = std::max<unsigned>(code.cycles, multiplierFree);
 }
 
 void Datapath::preload(Value &value, uint8_t reg) {

@@ -225,8 +225,8 @@ bool Packer::placeOne(Queue &queue) {
 }
 
 void Packer::finish() {
-  int end = std::max<int>(code.cycles, sequencerFree + task.terminatorCycles);
-  code.cycles = std::max<int>(end, branchReady + task.terminatorCycles);
+  int end = std::max(sequencerFree, branchReady) + task.terminatorCycles;
+  code.cycles = std::max({int(code.cycles), end, *llvm::max_element(busFree)});
   for (std::vector<Instruction> &instructions : code.instructions)
     instructions.resize(code.cycles);
 }
