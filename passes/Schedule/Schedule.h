@@ -12,7 +12,8 @@
 namespace espalier::schedule {
 
 struct Options {
-  /// 0 does not search, 1 searches briefly, 2 at length.
+  /// 0 searches only if the code would not fit otherwise, 1 searches briefly,
+  /// and 2 at length.
   unsigned optLevel = 1;
   uint64_t seed = 1;
   /// If false, single operations go to processors by critical path alone.

@@ -26,6 +26,8 @@ class ProgramSolver {
 public:
   ProgramSolver(const Problem &problem, const Options &options);
   llvm::Expected<Schedule> run();
+  /// Whether the lower bounds leave room in the control store.
+  bool mightFit() const;
 
 private:
   void orderFunctions(FunctionId function, std::vector<bool> &isSeen);
@@ -36,7 +38,7 @@ private:
   Machine getMachine(unsigned processors) const;
   llvm::Expected<Schedule> attempt(unsigned processors);
   double getCost(llvm::function_ref<unsigned(BlockId)> getCycles) const;
-  double getLowerBound(unsigned processors) const;
+  unsigned getLowerBound(BlockId block, unsigned processors) const;
 
   const Problem &problem;
   ProgramGraph graph;
@@ -64,7 +66,11 @@ ProgramSolver::ProgramSolver(const Problem &problem, const Options &options)
     });
     issueCycles.push_back(countIssueCycles(problem.machine, block.ops));
 
-    criticalPaths.push_back(getCriticalPath(problem.machine, block.ops));
+    // Sums that may be regrouped have no chain that is certain to remain.
+    bool mayRegroup =
+        llvm::any_of(block.ops, std::mem_fn(&Node::mayReassociate));
+    criticalPaths.push_back(
+        mayRegroup ? 0 : getCriticalPath(problem.machine, block.ops));
     peaks[block.function] =
         std::max(peaks[block.function], block.frequency * issueCycles.back());
   }
@@ -120,11 +126,9 @@ Task ProgramSolver::makeTask(BlockId block, const Machine &machine,
   const ProgramGraph::Piece &piece = graph.blocks[block];
   Task task;
   task.machine = machine;
-  // Offering more than it can use would only repeat the search. Sums that may
-  // be regrouped can use more than their critical path suggests.
+  // Offering more than it can use would only repeat the search.
   unsigned useful = 2 * issueCycles[block] / (criticalPaths[block] + 1) + 1;
-  bool mayRegroup = llvm::any_of(piece.ops, std::mem_fn(&Node::mayReassociate));
-  task.processors = mayRegroup ? processors : std::min(processors, useful);
+  task.processors = std::min(processors, useful);
   task.terminatorCycles = getTerminatorCycles(graph, block);
   task.isCold =
       piece.frequency * issueCycles[block] * 50 < peaks[piece.function];
@@ -189,11 +193,18 @@ ProgramSolver::getCost(llvm::function_ref<unsigned(BlockId)> getCycles) const {
   return cost;
 }
 
-double ProgramSolver::getLowerBound(unsigned processors) const {
-  return getCost([&](BlockId id) {
-    return std::max<unsigned>(llvm::divideCeil(issueCycles[id], processors),
-                              getTerminatorCycles(graph, id));
-  });
+unsigned ProgramSolver::getLowerBound(BlockId block,
+                                      unsigned processors) const {
+  return std::max<unsigned>({llvm::divideCeil(issueCycles[block], processors),
+                             criticalPaths[block],
+                             getTerminatorCycles(graph, block)});
+}
+
+bool ProgramSolver::mightFit() const {
+  size_t length = 0;
+  for (BlockId id = 0; id < graph.blocks.size(); ++id)
+    length += getLowerBound(id, problem.machine.processors);
+  return length <= controlStoreWords;
 }
 
 llvm::Expected<Schedule> ProgramSolver::run() {
@@ -209,9 +220,11 @@ llvm::Expected<Schedule> ProgramSolver::run() {
           return schedule.blocks[function][id - graph.entries[function]].cycles;
         }));
   };
-  for (unsigned processors = problem.machine.processors - 1;
-       processors > 0 && getLowerBound(processors) <= getMerit(*best).second;
+  for (unsigned processors = problem.machine.processors - 1; processors > 0;
        --processors) {
+    if (getCost([&](BlockId id) { return getLowerBound(id, processors); }) >
+        getMerit(*best).second)
+      break;
     llvm::Expected<Schedule> fewer = attempt(processors);
     if (!fewer) {
       // They have too little memory.
@@ -226,5 +239,12 @@ llvm::Expected<Schedule> ProgramSolver::run() {
 
 llvm::Expected<Schedule> espalier::schedule::solve(const Problem &problem,
                                                    const Options &options) {
-  return ProgramSolver(problem, options).run();
+  ProgramSolver solver(problem, options);
+  llvm::Expected<Schedule> schedule = solver.run();
+  if (!schedule || options.optLevel > 0 ||
+      schedule->program.code.size() <= controlStoreWords || !solver.mightFit())
+    return schedule;
+  Options searching = options;
+  searching.optLevel = 1;
+  return solve(problem, searching);
 }
