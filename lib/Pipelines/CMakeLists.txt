@@ -3,6 +3,5 @@ espalier_add_sources(
   InputPipeline.cpp
   NativePipeline.cpp
   Registration.cpp
+  ToolkitPipeline.cpp
 )
-espalier_add_sources(GA144Pipeline.cpp NativePipeline.cpp Registration.cpp)
-espalier_add_sources(ToolkitPipeline.cpp)

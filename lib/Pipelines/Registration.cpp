@@ -20,10 +20,12 @@
 #include "espalier/Passes/Place/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
+#include "espalier/Passes/Select/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
+#include "espalier/Pipelines/Toolkit.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 
@@ -88,6 +90,8 @@ void espalier::registerPasses() {
   registerMathPasses();
   registerNativePasses();
   registerNativePipeline();
+  registerSelectPasses();
+  registerToolkitPipeline();
 
   PassPipelineRegistration<TextualOptions>(
       "espalier-to-ga144", "Compiles a program with a @main to F18A code",

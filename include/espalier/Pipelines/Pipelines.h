@@ -48,6 +48,12 @@ struct PipelineOptions {
   bool keepComputation = false;
   /// Lets floating point be reassociated and fused.
   bool fastMath = false;
+  /// Toolkit: gives regions to processors, in place of single operations.
+  bool regions = true;
+  /// Toolkit: describes each block's schedule on standard error.
+  bool analysis = false;
+  /// Where the results of searches are kept between runs, if not empty.
+  std::string cacheDirectory;
 };
 
 /// Adds the passes that take a module from stage `from` to stage `to`.

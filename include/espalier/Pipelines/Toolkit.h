@@ -12,12 +12,15 @@
 
 namespace espalier {
 
-/// Adds the passes that take a program to a `toolkit.program`, or only as far
-/// as its residual form.
+/// Adds the passes that take a source to a `toolkit.program`, or only to the
+/// residual code that is chosen for `machine`.
 void buildToolkitPipeline(mlir::OpPassManager &pm,
                           const PipelineOptions &options,
                           const toolkit::Machine &machine,
                           bool stopAtDataflow = false);
+
+/// Registers that as `espalier-to-toolkit`.
+void registerToolkitPipeline();
 
 } // namespace espalier
 

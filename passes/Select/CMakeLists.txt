@@ -1,0 +1,18 @@
+espalier_add_sources(
+  Arithmetic.cpp
+  CodeBuilder.cpp
+  Control.cpp
+  Cost.cpp
+  FitControlStore.cpp
+  Heap.cpp
+  Legality.cpp
+  Link.cpp
+  LowerToToolkit.cpp
+  Memory.cpp
+  Numbers.cpp
+  OutlineRepeats.cpp
+  Selection.cpp
+  Streams.cpp
+  UnrollInPart.cpp
+  Variables.cpp
+)
