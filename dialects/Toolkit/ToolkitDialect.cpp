@@ -29,6 +29,11 @@ static std::optional<T> parseName(AsmParser &parser,
   return found;
 }
 
+static ParseResult parseOperand(AsmParser &parser, OperandAttr &operand) {
+  operand = cast_or_null<OperandAttr>(OperandAttr::parse(parser, {}));
+  return success(operand != nullptr);
+}
+
 static void printOperand(AsmPrinter &printer, OperandAttr operand) {
   int64_t offset = operand.getOffset();
   if (operand.getKind() != Operand::Kind::Constant)

@@ -164,7 +164,7 @@ uint64_t Assembler::readDataWord() {
   text += take().text;
   bool isHex = StringRef(token.text).starts_with_insensitive("0x");
   auto parse = [&]() -> Expected<APInt> {
-    if (text.find_first_of(isHex ? ".pP" : ".eEn") == std::string::npos)
+    if (isHex || text.find_first_of(".eEn") == std::string::npos)
       return host::parseInteger(text, 64);
     Expected<APFloat> number = host::parseFloat(text, APFloat::IEEEdouble());
     if (!number)
@@ -233,7 +233,8 @@ void Assembler::readFailure(Field &field) {
     expect(":");
     position.column = readNumber();
   }
-  field.failure = Failure{{position.file, position.line, position.column, text}};
+  field.failure =
+      Failure{{position.file, position.line, position.column, text}};
   while (accept(","))
     field.failure->details.push_back(readHostWord());
 }

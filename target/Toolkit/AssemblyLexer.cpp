@@ -48,9 +48,8 @@ void toolkit::printString(StringRef text, raw_ostream &os) {
 /// A number goes on through the sign of its exponent.
 static size_t measureNumber(StringRef text) {
   size_t size = text.take_while(isWordCharacter).size();
-  char exponent = text.starts_with_insensitive("0x") ? 'p' : 'e';
   StringRef rest = text.drop_front(size);
-  if (toLower(text[size - 1]) == exponent &&
+  if (toLower(text[size - 1]) == 'e' && !text.starts_with_insensitive("0x") &&
       (rest.consume_front("+") || rest.consume_front("-")))
     size += 1 + rest.take_while(isWordCharacter).size();
   return size;

@@ -151,7 +151,8 @@ void Disassembler::printDirectives() {
        << parameter.name << '=' << image.machine.*parameter.field;
   os << (image.endsWithInput ? "\n.ends_with_input\n" : "\n");
   for (const DataBlock &block : image.data) {
-    os << ".data " << getName(block.bank) << " [" << block.size << "] @ " << *block.address;
+    os << ".data " << getName(block.bank) << " [" << block.size << "] @ "
+       << *block.address;
     for (auto [index, word] : enumerate(block.words)) {
       os << (index == 0 ? " = " : index % 4 ? ", " : ",\n  ");
       printDataWord(word);

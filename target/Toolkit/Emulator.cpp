@@ -25,10 +25,6 @@ using namespace espalier;
 using namespace espalier::toolkit;
 
 namespace {
-/// Longer than any wait: a flag's is a latency plus its delay.
-constexpr unsigned wheelSize = 64;
-static_assert(wheelSize > 2 * maxLatency);
-
 /// A use of something that only one step may have in a cycle.
 struct Claim {
   const Step *step = nullptr;
@@ -58,6 +54,13 @@ struct Landing {
   std::array<Cell, maxBuses> buses;
 };
 
+/// A power of two beyond the longest wait. A small wheel stays in the cache.
+uint64_t getWheelSize(const Machine &machine) {
+  return NextPowerOf2(std::max({machine.getBranchLatency(),
+                                machine.multiplyLatency, machine.divideLatency,
+                                machine.transferLatency, machine.busLatency}));
+}
+
 class Emulator {
 public:
   Emulator(const Image &image, host::InputStream &input,
@@ -85,7 +88,7 @@ private:
   }
 
   Landing &getLanding(unsigned delay) {
-    return wheel[(now + delay) % wheelSize];
+    return wheel[(now + delay) & wheelMask];
   }
   std::optional<uint64_t> &getWord(const Place &place) {
     return memory[getBankIndex(place.bank) * bankWords + place.address.offset];
@@ -123,7 +126,8 @@ private:
 
   std::array<Cell, maxProcessors * cellsPerProcessor> cells;
   std::vector<std::optional<uint64_t>> memory;
-  std::array<Landing, wheelSize> wheel;
+  const uint64_t wheelMask = getWheelSize(machine) - 1;
+  std::vector<Landing> wheel{wheelMask + 1};
   /// The last use of each divider and each bus.
   std::array<Claim, maxProcessors> dividers;
   std::array<Claim, maxBuses> senders;

@@ -67,7 +67,9 @@ def Toolkit_HostWordAttr : AttrDef<Toolkit_Dialect, "HostWord"> {
   let parameters = (ins "FormatAttr":$format,
                         OptionalParameter<"BankAttr">:$bank,
                         OptionalParameter<"OperandAttr">:$address);
-  let assemblyFormat = "`<` $format (`at` `` $bank^ `[` $address `]`)? `>`";
+  let assemblyFormat = [{
+    `<` $format (`at` `` $bank^ `[` custom<Operand>($address) `]`)? `>`
+  }];
   let genVerifyDecl = 1;
 }
 
