@@ -186,6 +186,9 @@ void Reader::readValues() {
   pipeline.seed = getNumber(OPT_seed).value_or(pipeline.seed);
   pipeline.keepComputation = args.hasArg(OPT_keep_computation);
   pipeline.fastMath = args.hasArg(OPT_fast_math);
+  pipeline.regions = !args.hasArg(OPT_no_regions);
+  pipeline.analysis = args.hasArg(OPT_analysis);
+  pipeline.cacheDirectory = args.getLastArgValue(OPT_cache_dir);
 
   interpreter::Limits &limits = options.limits;
   limits.maxSteps = getNumber(OPT_max_steps, 1).value_or(limits.maxSteps);

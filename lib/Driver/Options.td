@@ -47,8 +47,8 @@ def keep_computation : Switch<"keep-computation", Compiling,
     "Treat initial data as unknown and final values as live">;
 def fast_math : Switch<"fast-math", Compiling,
                        "Let floating point be reassociated and fused">;
-// No result depends on a cache, so a script may name one although none is kept.
-defm cache_dir : Valued<"cache-dir", "DIR", Compiling, "">;
+defm cache_dir : Valued<"cache-dir", "DIR", Compiling,
+                        "Keep the Toolkit's schedules in DIR between runs">;
 
 def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,
@@ -82,6 +82,10 @@ defm machine : Valued<"machine", "LIST", Toolkit,
     "Change latencies and buses, as in buses=4,add_latency=2">;
 defm link : Valued<"link", "FILE", Toolkit,
                    "Add the assembly in FILE; may be repeated">;
+def no_regions : Switch<"no-regions", Toolkit,
+                        "Schedule single operations, for comparison">;
+def analysis : Switch<"analysis", Toolkit,
+                      "Print each block's parallelism and lower bound">;
 
 def batch : Switch<"batch", Reserved, "">;
 

@@ -206,7 +206,7 @@ std::optional<uint8_t> Datapath::fetchAddress(Value &index, Side side,
     reg.busy = std::max(reg.busy, cycle);
     return reg.ready <= cycle ? std::optional<uint8_t>(i) : std::nullopt;
   }
-  auto oldest =
+  auto *oldest =
       llvm::min_element(file, [](const Register &a, const Register &b) {
         return a.busy < b.busy;
       });

@@ -67,7 +67,7 @@ void Packer::publish(Value &value, unsigned processor, uint8_t reg,
 void Packer::complete(int effectEnd) {
   for (OpId input : getInputs(jobs[job])) {
     Value &value = getValue(input, getProcessor());
-    auto reader = llvm::lower_bound(value.readers, job, std::greater<>());
+    auto *reader = llvm::lower_bound(value.readers, job, std::greater<>());
     if (reader == value.readers.end() || *reader != job)
       continue;
     value.readers.erase(reader);
@@ -120,49 +120,53 @@ bool Packer::placeSend() {
   return false;
 }
 
-bool Packer::placeCompute() {
-  const Op &op = getOp();
+bool Packer::issue(Opcode opcode, unsigned first, int cycle, bool isForFlag) {
   Datapath &path = getPath();
-  int landing = now + machine.getLatency(getUnit(op.opcode));
-  if (isComparison(op.opcode) && landing <= path.flag.held)
+  int landing = cycle + machine.getLatency(getUnit(opcode));
+  if (isComparison(opcode) && landing <= path.flag.held)
     return false;
-  std::optional<uint8_t> lhs, rhs, result;
-  if (!(lhs = path.fetch(getOperand(0), now)) ||
-      !(rhs = path.fetch(getOperand(op.operands.size() - 1), now)) ||
-      !(result = vacateForResult(landing)))
+  std::array<uint8_t, 2> operands = {};
+  for (unsigned i = 0; i < getNumOperands(opcode); ++i) {
+    std::optional<uint8_t> reg = path.fetch(getOperand(first + i), cycle);
+    if (!reg)
+      return false;
+    operands[i] = *reg;
+  }
+  std::optional<uint8_t> result =
+      isForFlag ? path.vacate(landing) : vacateForResult(landing);
+  if (!result)
     return false;
-  uint8_t second = op.operands.size() == 2 ? *rhs : 0;
-  path.issue({op.opcode, *result, *lhs, second, op.origin}, now);
-  if (isComparison(op.opcode))
-    path.flag = {&op, landing};
-  if (op.decidesBranch) {
+  path.issue({opcode, *result, operands[0], operands[1], getOp().origin},
+             cycle);
+  if (isComparison(opcode))
+    path.flag = {&getOp(), landing};
+  if (isForFlag) {
+    path.define(discarded, *result, landing);
+  } else {
+    complete();
+    publish(getResult(), getProcessor(), *result, landing);
+  }
+  return true;
+}
+
+bool Packer::placeCompute() {
+  if (!issue(getOp().opcode, 0, now))
+    return false;
+  if (getOp().decidesBranch) {
     branchReady = now + machine.getBranchLatency();
     code.branchProcessor = getProcessor();
   }
-  complete();
-  publish(getResult(), getProcessor(), *result, landing);
   return true;
 }
 
 /// Makes the job's comparison the latest, unless it already is.
 bool Packer::setFlag() {
   const Op &op = getOp();
-  Datapath &path = getPath();
-  if (const Op *latest = path.flag.comparison;
-      latest && latest->opcode == op.opcode &&
-      latest->operands[0] == op.operands[0] &&
-      latest->operands[1] == op.operands[1])
-    return true;
-  int landing = now + machine.addLatency;
-  std::optional<uint8_t> lhs, rhs, result;
-  if (landing <= path.flag.held || !(lhs = path.fetch(getOperand(0), now)) ||
-      !(rhs = path.fetch(getOperand(1), now)) ||
-      !(result = path.vacate(landing)))
-    return false;
-  path.issue({op.opcode, *result, *lhs, *rhs, op.origin}, now);
-  path.define(discarded, *result, landing);
-  path.flag = {&op, landing};
-  return true;
+  const Op *latest = getPath().flag.comparison;
+  return (latest && latest->opcode == op.opcode &&
+          latest->operands[0] == op.operands[0] &&
+          latest->operands[1] == op.operands[1]) ||
+         issue(op.opcode, 0, now, /*isForFlag=*/true);
 }
 
 bool Packer::placeSelect() {
@@ -174,16 +178,7 @@ bool Packer::placeSelect() {
     ++cycle;
   // Should the rest fail, the flag is kept for another attempt.
   path.flag.held = std::max(path.flag.held, cycle);
-  int landing = cycle + machine.addLatency;
-  std::optional<uint8_t> lhs, rhs, result;
-  if (!(lhs = path.fetch(getOperand(2), cycle)) ||
-      !(rhs = path.fetch(getOperand(3), cycle)) ||
-      !(result = vacateForResult(landing)))
-    return false;
-  path.issue({Opcode::Select, *result, *lhs, *rhs, getOp().origin}, cycle);
-  complete();
-  publish(getResult(), getProcessor(), *result, landing);
-  return true;
+  return issue(Opcode::Select, 2, cycle);
 }
 
 bool Packer::placeFailure() {

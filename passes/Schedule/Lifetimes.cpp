@@ -86,6 +86,7 @@ static llvm::SmallVector<BlockId> findPreheaders(const ProgramGraph &graph,
 
 void ProgramGraph::hoistInvariants(FunctionId function) {
   std::vector<bool> isFixedInput;
+  isFixedInput.reserve(problem.variables.size());
   for (const Variable &variable : problem.variables)
     isFixedInput.push_back(variable.kind == Variable::Kind::Input);
   for (const Piece &block : blocks)
@@ -224,8 +225,8 @@ void RangeTracer::trace(Lifetimes::Range &traced,
   for (FunctionId function : givers)
     for (BlockId exit : returns[function])
       markOut(exit);
-  for (unsigned i = 0; i < traced.in.size(); ++i) {
-    BlockId block = traced.in[i];
+  for (size_t done = 0; done < traced.in.size();) {
+    BlockId block = traced.in[done++];
     for (BlockId predecessor : graph.blocks[block].predecessors)
       markPredecessor(predecessor);
     if (FunctionId function = graph.blocks[block].function;

@@ -51,8 +51,8 @@ int Mover::moveCluster(Placement &placement, OpId seed, unsigned to,
   };
 
   move(seed);
-  for (unsigned i = 0; i < moved.size(); ++i) {
-    OpId op = moved[i];
+  for (size_t done = 0; done < moved.size();) {
+    OpId op = moved[done++];
     // Producers that would have no user left, and the users of a value that is
     // not on a bus yet: leaving either behind would cost a word.
     for (const Flow::Edge &input : flow.getInputs(op))

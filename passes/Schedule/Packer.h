@@ -60,6 +60,10 @@ private:
   bool placeRegisterWrite(uint8_t reg);
   bool placeMemoryWrite();
   bool setFlag();
+  /// Issues `opcode` on the job's operands from `first` on. That completes the
+  /// job, unless it is only for the flag.
+  bool issue(toolkit::Opcode opcode, unsigned first, int cycle,
+             bool isForFlag = false);
   std::optional<uint8_t> vacateForResult(int landing);
   void publish(Value &value, unsigned processor, uint8_t reg, int landing);
   void complete(int effectEnd = 0);

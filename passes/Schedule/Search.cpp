@@ -148,9 +148,9 @@ void PlanSearch::draftByCriticalPath() {
 void PlanSearch::draftBySpreading(int64_t until) {
   const Flow &flow = current->flow;
   Timeline &timeline = current->timeline;
-  std::vector<int> latest;
-  for (int tail : flow.tail)
-    latest.push_back(flow.criticalPath - tail);
+  std::vector<int> latest = flow.tail;
+  for (int &time : latest)
+    time = flow.criticalPath - time;
   // The first tries are the likeliest; later ones vary them at random.
   for (unsigned trial = 0; trial == 0 || hasTime(until); ++trial) {
     auto vary = [&](double value, double factor) {

@@ -247,8 +247,8 @@ static Hypergraph buildHypergraph(const Flow &flow, llvm::ArrayRef<int> times,
     workBefore[time + 1] += step.work;
   std::partial_sum(workBefore.begin(), workBefore.end(), workBefore.begin());
 
-  double length =
-      std::max<double>(flow.criticalPath, flow.work / options.processors);
+  double length = std::max<double>(flow.criticalPath,
+                                   double(flow.work) / options.processors);
   for (auto [op, step] : llvm::enumerate(flow.steps)) {
     Hypergraph::Cluster &cluster = graph.clusters[op];
     cluster.pin = flow.teams[flow.teamOf[op]].pin;

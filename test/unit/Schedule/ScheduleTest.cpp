@@ -107,10 +107,9 @@ TEST(Schedule, CheckerNoticesDamage) {
   Problem problem = makeCountedLoop();
   Schedule good = solveChecked(problem);
   const BlockSchedule &loop = good.blocks[0][1];
-  auto getVerdict = [&](auto damage) {
+  auto getVerdict = [&](llvm::function_ref<void(toolkit::Bundle *)> damage) {
     Schedule bad = good;
-    damage(llvm::MutableArrayRef(bad.program.code)
-               .slice(loop.address, loop.cycles));
+    damage(&bad.program.code[loop.address]);
     return llvm::toString(check(problem, bad));
   };
   EXPECT_EQ(
