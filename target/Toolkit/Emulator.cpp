@@ -76,8 +76,8 @@ private:
   /// `describe` is called only here, so that its captures are all that a rule
   /// costs its caller.
   template <typename Describe>
-  LLVM_ATTRIBUTE_NOINLINE void fault(Origin origin, Describe describe,
-                                     const Step *other = nullptr) {
+  [[gnu::cold, gnu::noinline]] void fault(Origin origin, Describe describe,
+                                          const Step *other = nullptr) {
     std::vector<Remark> notes;
     if (other && other->origin != noOrigin)
       notes.push_back({other->origin, "this is the other operation"});
@@ -93,7 +93,7 @@ private:
   std::optional<uint64_t> &getWord(const Place &place) {
     return memory[getBankIndex(place.bank) * bankWords + place.address.offset];
   }
-  uint64_t read(CellId cell, Origin origin) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE uint64_t read(CellId cell, Origin origin) {
     if (LLVM_UNLIKELY(!cells[cell].step))
       fault(origin, [cell] { return describeCell(cell) + " is undefined"; });
     return cells[cell].value;
@@ -153,7 +153,7 @@ void Emulator::stop(Error error) {
     failure.emplace(std::move(error));
 }
 
-inline void Emulator::land() {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::land() {
   Landing &landing = getLanding(0);
   for (const Write &write :
        ArrayRef(landing.writes.data(), landing.numWrites)) {
@@ -168,7 +168,7 @@ inline void Emulator::land() {
   landing.numWrites = 0;
 }
 
-inline void Emulator::issueArithmetic(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::issueArithmetic(const Step &step) {
   if (Unit unit = getUnit(step.opcode); unit != Unit::Adder) {
     Claim &divider = dividers[step.processor];
     if (LLVM_UNLIKELY(divider.step &&
@@ -213,7 +213,7 @@ inline void Emulator::issueArithmetic(const Step &step) {
 }
 
 /// A bank has one access a cycle, so a store may take effect at once.
-inline void Emulator::accessMemory(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::accessMemory(const Step &step) {
   uint32_t index =
       step.constant + (step.lhs == noCell ? 0 : read(step.lhs, step.origin));
   if (LLVM_UNLIKELY(index >= bankWords))
@@ -233,7 +233,7 @@ inline void Emulator::accessMemory(const Step &step) {
   }
 }
 
-inline void Emulator::send(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::send(const Step &step) {
   Claim &sender = senders[step.constant];
   if (LLVM_UNLIKELY(sender.step && now - sender.cycle < machine.busInterval))
     return fault(
@@ -250,7 +250,7 @@ inline void Emulator::send(const Step &step) {
   ++result.busWords;
 }
 
-inline void Emulator::receive(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::receive(const Step &step) {
   const Cell &bus = getLanding(0).buses[step.constant];
   if (LLVM_UNLIKELY(!bus.step || bus.cycle != now))
     return fault(step.origin, [&] {
@@ -271,7 +271,7 @@ void Emulator::get(const Step &step) {
     stop(make_error<ProgramError>(step.origin, ""));
 }
 
-inline void Emulator::issue(const Step &step) {
+LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::issue(const Step &step) {
   auto readAddress = [&](CellId cell) -> uint32_t {
     return cell == noCell ? step.constant : read(cell, step.origin);
   };

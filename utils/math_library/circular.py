@@ -3,6 +3,7 @@
 An angle's size is first reduced to k pi/2 + r + r_low, with |r| up to pi/4.
 """
 
+import itertools
 import math
 
 import mpmath as mp
@@ -91,7 +92,7 @@ def reduce(x: Value) -> Reduced:
     shift = start & 63
     first, second, third = (
         (high << shift) | shift_unsigned(shift_unsigned(low, 1), 63 - shift)
-        for high, low in zip(words, words[1:])
+        for high, low in itertools.pairwise(words)
     )
     # The angle in quarter turns modulo 4, with 126 bits after the point.
     partial = m * second

@@ -176,7 +176,9 @@ def log_pair(x: Value) -> Pair:
     rest, rest_low = multiply(*multiply(z, z_low, s, s_low), *series)
     high, low = ordered_sum(e * LN2_HIGH, s + s)
     high, lower = ordered_sum(high, rest)
-    return ordered_sum(high, (low + lower) + (e * LN2_LOW + ((s_low + s_low) + rest_low)))
+    return ordered_sum(
+        high, (low + lower) + (e * LN2_LOW + ((s_low + s_low) + rest_low))
+    )
 
 
 @function

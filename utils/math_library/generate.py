@@ -74,7 +74,7 @@ def main() -> None:
     ):
         for name in names.split():
             getattr(module, name)(0.0)
-    for binary in (exponential.powf, circular.atan2):
+    for binary in (arithmetic.copysign, exponential.powf, circular.atan2):
         binary(0.0, 0.0)
     for ternary in (arithmetic.fma, arithmetic.clampf):
         ternary(0.0, 0.0, 0.0)

@@ -28,7 +28,9 @@ class Value:
 
     def compare(self, on_floats: str, on_integers: str, other: Operand) -> Value:
         name = f"cmpf {on_floats}" if self.type == "f64" else f"cmpi {on_integers}"
-        return emit(f"arith.{name}, {self.name}, {lift(other).name} : {self.type}", "i1")
+        return emit(
+            f"arith.{name}, {self.name}, {lift(other).name} : {self.type}", "i1"
+        )
 
     def __add__(self, other: Operand) -> Value:
         return self.apply("addf", "addi", other)
