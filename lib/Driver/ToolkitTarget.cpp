@@ -32,15 +32,19 @@ public:
 private:
   LogicalResult keep(FailureOr<toolkit::LocatedImage> linked);
 
+  /// The size of the machine, which the code need not fill.
+  unsigned processors = 0;
   std::optional<toolkit::LocatedImage> located;
   std::optional<toolkit::RunResult> result;
 };
 } // namespace
 
 LogicalResult ToolkitTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
-  if (module.getOps<toolkit::ProgramOp>().empty())
-    buildToolkitPipeline(pm, options.pipeline, options.machine,
-                         options.emit == "dataflow");
+  if (!module.getOps<toolkit::ProgramOp>().empty())
+    return success();
+  processors = options.machine.processors;
+  buildToolkitPipeline(pm, options.pipeline, options.machine,
+                       options.emit == "dataflow");
   return success();
 }
 
@@ -65,6 +69,8 @@ LogicalResult ToolkitTarget::keep(FailureOr<toolkit::LocatedImage> linked) {
   const toolkit::Machine &actual = linked->image.machine;
   toolkit::Machine wanted = actual;
   cantFail(wanted.set(options.machineSettings));
+  processors = std::max(processors, wanted.processors);
+  wanted.processors = std::min(wanted.processors, actual.processors);
   for (const auto &[name, field, min, max] : toolkit::Machine::getParameters())
     if (actual.*field != wanted.*field)
       return emitError(linked->loc)
@@ -108,7 +114,7 @@ LogicalResult ToolkitTarget::run(host::InputStream &input,
 llvm::json::Object ToolkitTarget::getFigures() const {
   llvm::json::Object figures;
   if (located) {
-    figures["processors"] = located->image.machine.processors;
+    figures["processors"] = processors;
     figures["instructions"] = located->image.code.size();
   }
   if (result) {
