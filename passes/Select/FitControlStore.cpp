@@ -7,6 +7,7 @@
 #include "Cost.h"
 #include "Selection.h"
 
+#include "espalier/Passes/Math/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Select/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -53,54 +54,77 @@ bracketLength(const schedule::Problem &problem) {
 }
 
 namespace {
+/// The choices that decide how long the code is.
+struct SizePlan {
+  unsigned unrollBudget = 0;
+  bool unrollsInPart = false;
+  std::optional<unsigned> maxOperations = {};
+};
+
 struct FitControlStorePass
     : espalier::impl::FitControlStoreBase<FitControlStorePass> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    OpPassManager pm(ModuleOp::getOperationName());
-    addEvaluation(pm, 0);
-    pm.getDependentDialects(registry);
+    getPipeline({.unrollsInPart = true}).getDependentDialects(registry);
     registry.insert<cf::ControlFlowDialect>();
   }
 
   void runOnOperation() override {
-    OwningOpRef<ModuleOp> fitted = fit();
-    if (!fitted)
+    FailureOr<toolkit::Machine> parsed =
+        parseMachine(getOperation().getLoc(), processors, machine);
+    if (failed(parsed))
       return signalPassFailure();
-    getOperation().getBodyRegion().takeBody(fitted->getBodyRegion());
+    model = *parsed;
+    // The passes run once more on the module itself, for all to observe.
+    FailureOr<SizePlan> plan = search();
+    if (failed(plan) || failed(apply(*plan, getOperation())))
+      signalPassFailure();
   }
 
 private:
-  void addEvaluation(OpPassManager &pm, unsigned budget) const {
-    pm.addPass(createPartialEvaluate(
-        {.unrollBudget = budget, .keepComputation = keepComputation}));
+  OpPassManager getPipeline(const SizePlan &plan) const;
+  LogicalResult apply(const SizePlan &plan, ModuleOp module) {
+    OpPassManager pm = getPipeline(plan);
+    return runPipeline(pm, module);
   }
+  OwningOpRef<ModuleOp> applyToCopy(const SizePlan &plan);
+  FailureOr<size_t> measure(ModuleOp module);
+  FailureOr<SizePlan> search();
 
-  OwningOpRef<ModuleOp> transform(ModuleOp module,
-                                  function_ref<void(OpPassManager &)> add);
-  FailureOr<size_t> measure(ModuleOp module, const toolkit::Machine &model);
-  OwningOpRef<ModuleOp> fit();
+  toolkit::Machine model;
 };
 } // namespace
 
-/// Runs passes on a copy of `module`. Returns null if they fail.
-OwningOpRef<ModuleOp>
-FitControlStorePass::transform(ModuleOp module,
-                               function_ref<void(OpPassManager &)> add) {
+OpPassManager FitControlStorePass::getPipeline(const SizePlan &plan) const {
   OpPassManager pm(ModuleOp::getOperationName());
-  add(pm);
-  OwningOpRef<ModuleOp> copy = module.clone();
+  pm.addPass(createPartialEvaluate(
+      {.unrollBudget = plan.unrollBudget, .keepComputation = keepComputation}));
+  ExpandMathOptions math;
+  math.inlineBudget = std::min(math.inlineBudget, plan.unrollBudget);
+  pm.addPass(createExpandMath(math));
+  if (plan.unrollsInPart)
+    pm.addPass(createUnrollInPart({model.processors}));
+  if (plan.maxOperations)
+    pm.addPass(createOutlineRepeats({*plan.maxOperations}));
+  return pm;
+}
+
+/// Returns null if the passes fail. They report nothing else.
+OwningOpRef<ModuleOp> FitControlStorePass::applyToCopy(const SizePlan &plan) {
+  ScopedDiagnosticHandler errorsOnly(&getContext(), [](Diagnostic &diagnostic) {
+    return success(diagnostic.getSeverity() != DiagnosticSeverity::Error);
+  });
+  OwningOpRef<ModuleOp> copy = getOperation().clone();
   // A pass may run others only within its own op.
   getOperation().push_back(*copy);
-  LogicalResult result = runPipeline(pm, *copy);
+  LogicalResult result = apply(plan, *copy);
   (*copy)->remove();
   return succeeded(result) ? std::move(copy) : nullptr;
 }
 
 /// The length of the code, exactly only where it may be near the limit.
-FailureOr<size_t> FitControlStorePass::measure(ModuleOp module,
-                                               const toolkit::Machine &model) {
+FailureOr<size_t> FitControlStorePass::measure(ModuleOp module) {
   FailureOr<Selection> selection =
       selectInstructions(module, model, /*fastMath=*/false);
   if (failed(selection))
@@ -116,53 +140,35 @@ FailureOr<size_t> FitControlStorePass::measure(ModuleOp module,
   return most;
 }
 
-OwningOpRef<ModuleOp> FitControlStorePass::fit() {
-  FailureOr<toolkit::Machine> model =
-      parseMachine(getOperation().getLoc(), processors, machine);
-  if (failed(model))
-    return nullptr;
-  OwningOpRef<ModuleOp> smallest;
-  size_t operations = std::numeric_limits<size_t>::max(), length = 0;
-  // Returns whether the search is over. `smallest` is then null on an error.
-  auto consider = [&](OwningOpRef<ModuleOp> candidate) {
-    if (candidate && estimateAll(*candidate) >= operations)
-      return false;
-    smallest = std::move(candidate);
-    FailureOr<size_t> measured =
-        smallest ? measure(*smallest, *model) : FailureOr<size_t>();
-    if (failed(measured)) {
-      smallest = nullptr;
-      return true;
-    }
-    operations = estimateAll(*smallest);
-    length = *measured;
-    return length <= controlStoreWords;
+FailureOr<SizePlan> FitControlStorePass::search() {
+  SizePlan smallest;
+  size_t operations = std::numeric_limits<size_t>::max(), length = operations;
+  auto consider = [&](const SizePlan &plan) {
+    if (length <= controlStoreWords)
+      return success();
+    OwningOpRef<ModuleOp> candidate = applyToCopy(plan);
+    if (!candidate || estimateAll(*candidate) >= operations)
+      return success(bool(candidate));
+    FailureOr<size_t> measured = measure(*candidate);
+    smallest = plan;
+    operations = estimateAll(*candidate);
+    length = measured.value_or(0);
+    return LogicalResult(measured);
   };
 
   constexpr unsigned budgetRatio = 8;
-  for (unsigned budget = controlStoreWords * (model->processors > 2 ? 2 : 1);
-       budget >= budgetRatio; budget /= budgetRatio) {
-    OwningOpRef<ModuleOp> residual = transform(
-        getOperation(), [&](OpPassManager &pm) { addEvaluation(pm, budget); });
-    if (!residual)
-      return nullptr;
-    if (consider(transform(*residual,
-                           [&](OpPassManager &pm) {
-                             pm.addPass(
-                                 createUnrollInPart({model->processors}));
-                           })) ||
-        consider(std::move(residual)))
-      return smallest;
-  }
+  for (unsigned budget = controlStoreWords * (model.processors > 2 ? 2 : 1);
+       budget >= budgetRatio; budget /= budgetRatio)
+    if (failed(consider({budget, true})) || failed(consider({budget, false})))
+      return failure();
   for (size_t before = 0; before != operations;) {
     before = operations;
-    // Calls take room too.
-    auto goal = unsigned(0.85 * double(operations) * controlStoreWords /
-                         double(length));
-    if (consider(transform(*smallest, [&](OpPassManager &pm) {
-          pm.addPass(createOutlineRepeats({goal}));
-        })))
-      break;
+    constexpr double roomForCalls = 0.85;
+    SizePlan plan = smallest;
+    plan.maxOperations = unsigned(roomForCalls * double(operations) *
+                                  controlStoreWords / double(length));
+    if (failed(consider(plan)))
+      return failure();
   }
   return smallest;
 }

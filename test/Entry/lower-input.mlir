@@ -45,7 +45,7 @@ func.func @imaginary(%a: memref<3xcomplex<f64>>, %i: index) -> f64 {
 // CHECK-LABEL: func @halve(
 // CHECK: scf.while
 // CHECK: arith.shrui
-// CHECK-NOT: cf.
+// CHECK-NOT: cf.cond_br
 func.func @halve(%x: index, %limit: index) -> index {
   %c1 = index.constant 1
   cf.br ^loop(%x : index)

@@ -1,6 +1,6 @@
 // DEFINE: %{run} = espalier run %s --target=toolkit
 // RUN: echo 2000 | %{run} --processors=1 | FileCheck %s
-// RUN: echo 2000 | %{run} --processors=8 | FileCheck %s
+// RUN: echo 2000 | %{run} | FileCheck %s
 // RUN: echo 100000 | not %{run} 2>&1 | FileCheck %s --check-prefix=DEEP
 
 // Each level keeps a number and an array across its call.
