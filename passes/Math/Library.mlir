@@ -200,7 +200,7 @@ func.func private @espalier.exp_of_pair(%x: f64, %x_low: f64) -> (f64) {
   %7 = arith.minimumf %5, %6 : f64
   %8:3 = call @espalier.exp_parts(%3, %7) : (f64, f64) -> (i64, f64, f64)
   %9 = arith.constant 1.0000000000000000e+00 : f64
-  %10 = arith.addf %8#1, %9 : f64
+  %10 = arith.addf %9, %8#1 : f64
   %11 = arith.subf %9, %10 : f64
   %12 = arith.addf %11, %8#1 : f64
   %13 = arith.addf %12, %8#2 : f64
@@ -256,7 +256,7 @@ func.func private @espalier.expm1_parts(%x: f64) -> (i64, f64, f64, f64, f64, f6
   %20 = arith.addf %16, %19 : f64
   %21 = arith.subf %16, %20 : f64
   %22 = arith.addf %21, %19 : f64
-  %23 = arith.addf %1#1, %13 : f64
+  %23 = arith.addf %13, %1#1 : f64
   %24 = arith.subf %13, %23 : f64
   %25 = arith.addf %24, %1#1 : f64
   %26 = arith.addf %25, %1#2 : f64
@@ -404,7 +404,7 @@ func.func private @espalier.divide(%a: f64, %a_low: f64, %b: f64, %b_low: f64) -
 func.func private @espalier.log_pair(%x: f64) -> (f64, f64) {
   %0:2 = call @espalier.log_parts(%x) : (f64) -> (f64, f64)
   %1 = arith.constant 2.0000000000000000e+00 : f64
-  %2 = arith.addf %0#1, %1 : f64
+  %2 = arith.addf %1, %0#1 : f64
   %3 = arith.subf %1, %2 : f64
   %4 = arith.addf %3, %0#1 : f64
   %5 = arith.constant 0.0000000000000000e+00 : f64
@@ -441,7 +441,7 @@ func.func private @espalier.log_pair(%x: f64) -> (f64, f64) {
   %36 = arith.constant 3.7007434154171883e-17 : f64
   %37 = arith.addf %35, %36 : f64
   %38 = arith.constant 6.6666666666666663e-01 : f64
-  %39 = arith.addf %37, %38 : f64
+  %39 = arith.addf %38, %37 : f64
   %40 = arith.subf %38, %39 : f64
   %41 = arith.addf %40, %37 : f64
   %42:2 = call @espalier.multiply(%7#0, %7#1, %6#0, %6#1) : (f64, f64, f64, f64) -> (f64, f64)
@@ -676,7 +676,7 @@ func.func private @espalier.erfc_from_half(%x: f64) -> (f64) {
   %111:2 = call @espalier.multiply(%1, %101, %109, %110) : (f64, f64, f64, f64) -> (f64, f64)
   %112 = arith.constant 1.0000000000000000e+00 : f64
   %113:2 = call @espalier.exact_sum(%112, %111#0) : (f64, f64) -> (f64, f64)
-  %114 = arith.addf %108#1, %112 : f64
+  %114 = arith.addf %112, %108#1 : f64
   %115 = arith.subf %112, %114 : f64
   %116 = arith.addf %115, %108#1 : f64
   %117 = arith.addf %116, %108#2 : f64
@@ -711,7 +711,7 @@ func.func private @espalier.erf(%x: f64) -> (f64) {
 func.func private @espalier.erfc(%x: f64) -> (f64) {
   %0 = arith.negf %x : f64
   %1 = arith.constant 1.0000000000000000e+00 : f64
-  %2 = arith.addf %0, %1 : f64
+  %2 = arith.addf %1, %0 : f64
   %3 = arith.subf %1, %2 : f64
   %4 = arith.addf %3, %0 : f64
   %5 = math.absf %x : f64
@@ -865,11 +865,11 @@ func.func private @espalier.acosh(%x: f64) -> (f64) {
 func.func private @espalier.atanh(%x: f64) -> (f64) {
   %0 = math.absf %x : f64
   %1 = arith.constant 1.0000000000000000e+00 : f64
-  %2 = arith.addf %0, %1 : f64
+  %2 = arith.addf %1, %0 : f64
   %3 = arith.subf %1, %2 : f64
   %4 = arith.addf %3, %0 : f64
   %5 = arith.negf %0 : f64
-  %6 = arith.addf %5, %1 : f64
+  %6 = arith.addf %1, %5 : f64
   %7 = arith.subf %1, %6 : f64
   %8 = arith.addf %7, %5 : f64
   %9:2 = call @espalier.divide(%2, %4, %6, %8) : (f64, f64, f64, f64) -> (f64, f64)
@@ -1538,7 +1538,7 @@ func.func private @espalier.tan(%x: f64, %k: i64, %r: f64, %r_low: f64) -> (f64)
   %33 = arith.constant -5.0000000000000000e-01 : f64
   %34 = arith.mulf %0#0, %33 : f64
   %35 = arith.constant 1.0000000000000000e+00 : f64
-  %36 = arith.addf %34, %35 : f64
+  %36 = arith.addf %35, %34 : f64
   %37 = arith.subf %35, %36 : f64
   %38 = arith.addf %37, %34 : f64
   %39 = arith.mulf %0#1, %1 : f64

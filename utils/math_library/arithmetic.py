@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-import mpmath
+import mpmath  # type: ignore
 from tracing import (
     Operand,
     Value,
@@ -66,9 +66,9 @@ def head(x: Value) -> Value:
     return from_bits(to_bits(x) & -(2**27))
 
 
-def ordered_sum(a: Operand, b: Value) -> Pair:
+def ordered_sum(a: Operand, b: Operand) -> Pair:
     """The exact sum, if a is 0 or has no smaller exponent than b (Dekker)."""
-    total = a + b
+    total = lift(a) + b
     return total, (a - total) + b
 
 

@@ -6,7 +6,7 @@ An angle's size is first reduced to k pi/2 + r + r_low, with |r| up to pi/4.
 import itertools
 import math
 
-import mpmath as mp
+import mpmath as mp  # type: ignore
 from arithmetic import (
     ROUNDER,
     Pair,

@@ -2,7 +2,7 @@
 
 import math
 
-import mpmath as mp
+import mpmath as mp  # type: ignore
 from arithmetic import (
     ROUNDER,
     Pair,

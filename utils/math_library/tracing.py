@@ -7,7 +7,7 @@ import inspect
 import math
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 finished: dict[str, str] = {}
 """The text of each function that has been traced, by name."""
@@ -88,6 +88,7 @@ class Value:
 
 
 Operand = Value | float | int
+Result = TypeVar("Result")
 
 
 def emit(text: str, type_: str) -> Value:
@@ -140,7 +141,7 @@ from_bits = functools.partial(convert, "bitcast", type_="f64")
 to_float = functools.partial(convert, "sitofp", type_="f64")
 
 
-def function(body: Callable[..., Any]) -> Callable[..., Any]:
+def function(body: Callable[..., Result]) -> Callable[..., Result]:
     """Makes `body` a func.func, which is traced at its first call."""
     symbol = f"@espalier.{body.__name__.rstrip('_')}"
     results: list[Value] = []
@@ -150,7 +151,7 @@ def function(body: Callable[..., Any]) -> Callable[..., Any]:
         arguments = [Value(f"%{n}", v.type) for n, v in zip(names, operands)]
         bodies.append([])
         constants.append({})
-        returned = body(*arguments)
+        returned: Any = body(*arguments)
         results.extend(returned if isinstance(returned, tuple) else [returned])
         constants.pop()
         lines = [*bodies.pop(), f"return {join_names(results)} : {join_types(results)}"]
