@@ -118,6 +118,39 @@ void MulShiftOp::inferResultRanges(ArrayRef<ConstantIntRanges> ranges,
 }
 
 //===----------------------------------------------------------------------===//
+// AssumeOp
+//===----------------------------------------------------------------------===//
+
+LogicalResult AssumeOp::verify() {
+  unsigned width = getType().getWidth();
+  if (getMin() > getMax() || !llvm::isIntN(width, getMin()) ||
+      !llvm::isIntN(width, getMax()))
+    return emitOpError() << "needs a range of " << getType() << ", but has ["
+                         << getMin() << ", " << getMax() << "]";
+  return success();
+}
+
+ConstantIntRanges AssumeOp::getRange() {
+  unsigned width = getType().getWidth();
+  return ConstantIntRanges::fromSigned(
+      APInt(width, getMin(), /*isSigned=*/true),
+      APInt(width, getMax(), /*isSigned=*/true));
+}
+
+OpFoldResult AssumeOp::fold(FoldAdaptor adaptor) {
+  return dyn_cast_if_present<IntegerAttr>(adaptor.getValue());
+}
+
+void AssumeOp::inferResultRanges(ArrayRef<ConstantIntRanges> ranges,
+                                 SetIntRangeFn setResultRange) {
+  APInt low = llvm::APIntOps::smax(ranges[0].smin(), getRange().smin());
+  APInt high = llvm::APIntOps::smin(ranges[0].smax(), getRange().smax());
+  setResultRange(getResult(), low.sle(high)
+                                  ? ConstantIntRanges::fromSigned(low, high)
+                                  : ranges[0]);
+}
+
+//===----------------------------------------------------------------------===//
 // YieldOp
 //===----------------------------------------------------------------------===//
 

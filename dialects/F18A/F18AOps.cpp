@@ -43,6 +43,10 @@ LogicalResult ChipOp::verifyRegions() {
   return success();
 }
 
+static bool isNodeItem(Operation &op) {
+  return !isa<ChipOp, InvokeOp, spatial::BoundOpInterface>(op);
+}
+
 using LabelTable = DenseMap<StringAttr, LabelOp>;
 
 static LogicalResult verifyLabelUses(Operation *op, const LabelTable &labels) {
@@ -84,7 +88,7 @@ LogicalResult NodeOp::verifyRegions() {
     return diag;
   }
   for (Operation &op : *getBody()) {
-    if (op.getDialect() != (*this)->getDialect() || isa<ChipOp>(op))
+    if (op.getDialect() != (*this)->getDialect() || !isNodeItem(op))
       return op.emitOpError("cannot be in a node, which holds only F18A "
                             "instructions, labels and data");
     if (failed(verifyLabelUses(&op, labels)) ||

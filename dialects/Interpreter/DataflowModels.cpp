@@ -6,11 +6,30 @@
 
 #include "Models.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::dataflow;
 using namespace espalier::interpreter;
+
+static void translateAssume(AssumeOp op, Translator &translator) {
+  translator.emit([range = op.getRange(),
+                   from = translator.getSlot(op.getValue()),
+                   to = translator.getSlot(op)](Process &process) {
+    const APInt &bits = process[from].bits;
+    if (!process[from].poison &&
+        (bits.slt(range.smin()) || bits.sgt(range.smax()))) {
+      InFlightDiagnostic diag = process.fail()
+                                << "this assumption does not hold";
+      if (range.smin() != range.smax())
+        diag << ": " << llvm::toString(bits, 10, /*Signed=*/true)
+             << " is not from " << range.smin().getSExtValue() << " to "
+             << range.smax().getSExtValue();
+    }
+    process[to] = process[from];
+  });
+}
 
 static void defineDataflow(MLIRContext *context, DataflowDialect *) {
   define<ReadOp>(context, [](ReadOp op, Translator &translator) {
@@ -35,6 +54,7 @@ static void defineDataflow(MLIRContext *context, DataflowDialect *) {
   define<GrainOp>(context, [](GrainOp op, Translator &translator) {
     translator.emitRegion(op.getRegion(), op.getResults());
   });
+  define<AssumeOp, translateAssume>(context);
   define<KeepOp>(context, [](KeepOp, Translator &) {});
 }
 

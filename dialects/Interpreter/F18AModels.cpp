@@ -11,6 +11,7 @@
 #include "Machine.h"
 #include "Models.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
+#include "espalier/Dialect/F18A/F18AWords.h"
 #include "espalier/Dialect/Interpreter/Chip.h"
 #include "espalier/Target/GA144/Packer.h"
 #include "espalier/Target/Host/Errors.h"
@@ -72,8 +73,53 @@ static void translateChip(f18a::ChipOp op, Translator &translator) {
   });
 }
 
+static void translateInvoke(f18a::InvokeOp op, Translator &translator) {
+  FailureOr<f18a::LoadedWord> word = f18a::loadWord(op);
+  if (failed(word)) {
+    translator.reject().abandon();
+    return;
+  }
+  translator.emit(
+      [word = std::move(*word), loc = op.getLoc(),
+       operands = translator.getSlots(op.getOperands()),
+       results = translator.getSlots(op.getResults())](Process &process) {
+        SmallVector<ga144::Word> arguments;
+        for (Slot slot : operands) {
+          if (!process.require(process[slot], "the argument"))
+            return;
+          arguments.push_back(process[slot].bits.getZExtValue());
+        }
+        auto left = ga144::call(word.alone, arguments, results.size(),
+                                process.getMachine().stepsLeft);
+        if (!left) {
+          (void)emitTargetError(left.takeError(), word.origins, loc);
+          return process.abandon();
+        }
+        for (auto [slot, value] : llvm::zip_equal(results, *left))
+          process[slot].set(APInt(ga144::wordBits, value));
+      });
+}
+
+/// The interpreter has no clock, without which a pin has no level.
+template <typename OpT>
+static void translatePinInput(OpT, Translator &translator) {
+  translator.emit([](Process &process) {
+    process.fail() << "only the emulator has pins to read; run with "
+                      "--target=ga144, and without --check";
+  });
+}
+
 void interpreter::registerF18AModels(DialectRegistry &registry) {
   registry.addExtension(+[](MLIRContext *context, f18a::F18ADialect *) {
     define<f18a::ChipOp, translateChip>(context);
+    define<f18a::InvokeOp, translateInvoke>(context);
+    define<f18a::AwaitPinOp, translatePinInput>(context);
+    define<f18a::ReadAnalogOp, translatePinInput>(context);
+    define<f18a::ReadPinOp, translatePinInput>(context);
+    define<f18a::DelayOp>(context, [](f18a::DelayOp, Translator &) {});
+    define<f18a::SetIoOp>(context, [](f18a::SetIoOp, Translator &) {});
+    define<f18a::SyncOp>(context, [](f18a::SyncOp op, Translator &translator) {
+      translator.emitCopy(op.getValue(), op.getResult());
+    });
   });
 }

@@ -63,15 +63,17 @@ private:
 
 /// Reads the files, so that a wrong name is reported before any long work.
 LogicalResult Session::open() {
-  SmallVector<StringRef> readFiles = {options.file, options.input};
+  SmallVector<StringRef> readFiles = {options.file, options.input,
+                                      options.pins};
   llvm::append_range(readFiles, options.libraries);
-  for (StringRef written : {options.output, options.stats, options.state})
+  for (StringRef written :
+       {options.output, options.stats, options.state, options.vcd})
     for (StringRef read : readFiles)
       if (llvm::sys::fs::is_regular_file(read) &&
           llvm::sys::fs::equivalent(written, read))
         return reportError("writing '" + written +
                            "' would overwrite a file that is being read");
-  if (failed(addFile(options.file, sources)))
+  if (failed(addFile(options.file, sources)) || failed(target->open(sources)))
     return failure();
   for (StringRef path : options.libraries) {
     FailureOr<StringRef> text = addFile(path, sources);
@@ -152,6 +154,7 @@ LogicalResult Session::finish() {
   files.add(options.output, [&](raw_ostream &os) { emit(os); });
   files.add(options.stats, [&](raw_ostream &os) { printFigures(os); });
   files.add(options.state, [&](raw_ostream &os) { target->printState(os); });
+  files.add(options.vcd, [&](raw_ostream &os) { target->printPins(os); });
   if (failed(files.keep()))
     return failure();
   if (options.map)

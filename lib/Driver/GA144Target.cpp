@@ -5,11 +5,14 @@
 //===----------------------------------------------------------------------===//
 
 #include "ChipMap.h"
+#include "Source.h"
 #include "Target.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Interpreter/Chip.h"
+#include "espalier/Dialect/TargetErrors.h"
 #include "espalier/Export/GA144.h"
+#include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
 #include "espalier/Target/GA144/Assembly.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -25,6 +28,7 @@ class GA144Target final : public Target {
 public:
   using Target::Target;
 
+  LogicalResult open(llvm::SourceMgr &files) override;
   LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override;
   LogicalResult load(ModuleOp module) override;
   LogicalResult loadImage(llvm::SourceMgr &sources) override;
@@ -41,15 +45,22 @@ public:
     ga144::writeStates(result->nodes, os);
   }
 
+  void printPins(raw_ostream &os) const override {
+    ga144::writeVCD(result->pins, result->end, os);
+  }
+
 private:
   Stage getLastStage() const {
     return StringSwitch<Stage>(options.emit)
         .Case("dataflow", Stage::Dataflow)
-        .Case("spatial", Stage::Network)
+        .Cases({"spatial", "part"}, Stage::Network)
         .Default(Stage::F18A);
   }
 
   unsigned inputWidth = ga144::wordBits;
+  llvm::SourceMgr *sources = nullptr;
+  ModuleOp compiled;
+  ga144::Waveform stimulus;
   std::optional<interpreter::Chip> chip;
   std::optional<ga144::RunResult> result;
 };
@@ -70,6 +81,19 @@ static unsigned getInputWidth(ModuleOp module) {
   return widest == 0 ? ga144::wordBits : std::min(widest, ga144::wordBits);
 }
 
+LogicalResult GA144Target::open(llvm::SourceMgr &files) {
+  sources = &files;
+  if (options.pins.empty())
+    return success();
+  FailureOr<StringRef> text = addFile(options.pins, files);
+  if (failed(text))
+    return failure();
+  if (llvm::Error error = ga144::readStimulus(*text).moveInto(stimulus))
+    return emitTargetError(std::move(error), {},
+                           FileLineColLoc::get(&context, options.pins, 0, 0));
+  return success();
+}
+
 LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
   inputWidth = getInputWidth(module);
   buildGA144Pipeline(pm, options.pipeline, stageOf(module), getLastStage());
@@ -77,6 +101,7 @@ LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
 }
 
 LogicalResult GA144Target::load(ModuleOp module) {
+  compiled = module;
   if (getLastStage() != Stage::F18A)
     return success();
   FailureOr<ExportedImage> exported = exportImage(module);
@@ -99,8 +124,12 @@ LogicalResult GA144Target::loadImage(llvm::SourceMgr &sources) {
 }
 
 bool GA144Target::emitEncoded(raw_ostream &os) const {
-  if (options.emit == "asm")
+  if (options.emit == "part")
+    annotateChlorophyll(*sources, compiled, os);
+  else if (options.emit == "asm")
     ga144::disassemble(chip->image, os);
+  else if (options.emit == "aforth")
+    ga144::writeArrayForth(chip->image, os);
   else if (options.emit == "image")
     ga144::writeImage(chip->image, os);
   else
@@ -114,6 +143,9 @@ LogicalResult GA144Target::run(host::InputStream &input,
   runOptions.randomSeed = options.randomState;
   runOptions.maxSteps = options.limits.maxSteps;
   runOptions.allowSuspended = !options.state.empty();
+  runOptions.stimulus = stimulus;
+  runOptions.recordsPins = !options.vcd.empty();
+  runOptions.timeLimit = options.maxTime.value_or(runOptions.timeLimit);
   runOptions.trace = options.trace ? &llvm::errs() : nullptr;
   result = interpreter::runChip(*chip, runOptions, input, output);
   return success(result.has_value());
@@ -134,8 +166,8 @@ llvm::json::Object GA144Target::getFigures() const {
   return figures;
 }
 
-static constexpr StringLiteral ga144Forms[] = {"dataflow", "spatial", "f18a",
-                                               "asm", "image"};
+static constexpr StringLiteral ga144Forms[] = {
+    "dataflow", "spatial", "f18a", "part", "asm", "aforth", "image"};
 
 const TargetInfo driver::ga144Target = {"ga144", ga144Forms, "image",
                                         createTarget<GA144Target>};

@@ -7,6 +7,7 @@
 #include "Options.h"
 
 #include "Target.h"
+#include "espalier/Target/GA144/Pins.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Option/ArgList.h"
@@ -199,6 +200,17 @@ void Reader::readValues() {
   options.input = getText(OPT_input);
   options.check = args.hasArg(OPT_check);
   options.state = getText(OPT_state);
+  options.pins = getText(OPT_pins);
+  options.vcd = getText(OPT_vcd);
+  if (args.hasArg(OPT_max_time)) {
+    options.maxTime = ga144::parseTime(getText(OPT_max_time));
+    if (!options.maxTime)
+      refuse(OPT_max_time, "takes a time such as 250ns, 2.5ms or 1s, not '" +
+                               getText(OPT_max_time) + "'");
+    // The time bounds the run.
+    if (!args.hasArg(OPT_max_steps))
+      limits.maxSteps = UINT64_MAX;
+  }
   options.trace = args.hasArg(OPT_trace);
   options.randomState = getNumber(OPT_random_state);
 }
@@ -245,13 +257,21 @@ void Reader::refuseMisplaced() {
     refuse(OPT_link, "adds assembly, which --check has no source for");
   if (options.target == &nativeTarget && !options.check)
     refuse(OPT_max_steps, "cannot limit native code");
+  if (options.maxTime) {
+    refuse(OPT_check, "has no clock, so it cannot stop at --max-time");
+    refuse(OPT_state,
+           "needs suspended nodes, which --max-time does not wait for");
+  }
+  if (options.emit == "part" && options.kind != FileKind::Chlorophyll)
+    complain("--emit=part annotates a Chlorophyll source, which '" +
+             options.file + "' is not");
   if (isImage)
     refuse(OPT_check, "needs a source to compare with, not an image");
   if (options.command == Command::Compile && options.emit != "asm" &&
-      options.emit != "image") {
-    refuse(OPT_map, "needs --emit=asm or --emit=image");
+      options.emit != "aforth" && options.emit != "image") {
+    refuse(OPT_map, "needs --emit=asm, aforth or image");
     if (isImage)
-      complain("an image can be emitted only as asm or image");
+      complain("an image can be emitted only as asm, aforth or image");
   }
 }
 

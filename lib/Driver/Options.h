@@ -49,6 +49,10 @@ struct Options {
   bool check = false;
   interpreter::Limits limits;
   std::string state;
+  std::string pins;
+  std::string vcd;
+  /// In ticks of the GA144.
+  std::optional<uint64_t> maxTime;
   bool trace = false;
   std::optional<uint64_t> randomState;
 };

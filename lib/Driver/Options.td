@@ -54,7 +54,7 @@ def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,
              HelpText<"The file to write; - is standard output">;
 defm emit : Valued<"emit", "FORM", CompileOnly,
-    "ga144: dataflow, spatial, f18a, asm or image (default)\n"
+    "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default)\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
     "native: dataflow or llvm">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
@@ -73,6 +73,11 @@ defm max_depth : Valued<"max-depth", "N", RunOnly,
 
 defm state : Valued<"state", "FILE", Emulator,
                     "Write the nodes' final states as JSON">;
+defm pins : Valued<"pins", "FILE", Emulator,
+                   "Drive the pins from a VCD or a list of changes">;
+defm vcd : Valued<"vcd", "FILE", Emulator, "Write the pins as a VCD">;
+defm max_time : Valued<"max-time", "TIME", Emulator,
+                       "End the run normally at this emulated time, as 2.5ms">;
 defm random_state : Valued<"random-state", "SEED", Emulator,
     "Start from random registers, stacks and unused RAM">;
 

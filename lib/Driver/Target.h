@@ -21,6 +21,12 @@ public:
       : options(options), context(context) {}
   virtual ~Target() = default;
 
+  /// Reads the target's own files into `sources`, whose main buffer is the
+  /// program.
+  virtual mlir::LogicalResult open(llvm::SourceMgr &sources) {
+    return mlir::success();
+  }
+
   /// Adds the passes that take `module` to the form that is emitted or run.
   virtual mlir::LogicalResult buildPipeline(mlir::OpPassManager &pm,
                                             mlir::ModuleOp module) = 0;
@@ -50,6 +56,9 @@ public:
 
   /// What --map shows.
   virtual void printMap(llvm::raw_ostream &os) const {}
+
+  /// What --vcd writes.
+  virtual void printPins(llvm::raw_ostream &os) const {}
 
   /// What --state writes.
   virtual void printState(llvm::raw_ostream &os) const {}

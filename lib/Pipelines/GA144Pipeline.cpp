@@ -47,6 +47,7 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;
   pm.addPass(createPartialEvaluate(evaluation));
+  pm.addPass(f18a::createOrderPins());
 }
 
 static void addRegions(OpPassManager &pm) {

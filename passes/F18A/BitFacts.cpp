@@ -19,6 +19,7 @@
 #include "mlir/IR/Matchers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/IR/ConstantRange.h"
 
 #include <deque>
 
@@ -140,6 +141,7 @@ private:
   void visitSend(spatial::SendOp op);
   void visitFor(scf::ForOp op);
   void visitYield(scf::YieldOp op);
+  void visitAssume(dataflow::AssumeOp op);
   void visitArithmetic(Operation *op);
 
   BitFactMap facts;
@@ -174,6 +176,7 @@ void Solver::visit(Operation *op) {
         flow(op.getTrueValue(), op.getResult());
         flow(op.getFalseValue(), op.getResult());
       })
+      .Case([&](dataflow::AssumeOp op) { visitAssume(op); })
       .Case([&](memref::LoadOp op) { flow(op.getMemRef(), op.getResult()); })
       .Case([&](memref::StoreOp op) { flow(op.getValue(), op.getMemRef()); })
       .Case<spatial::ReceiveOp, scf::IfOp>([](Operation *) {})
@@ -215,6 +218,18 @@ void Solver::visitYield(scf::YieldOp op) {
     flow(op.getOperands(), ValueRange(loop.getRegionIterArgs()));
   if (!isa<scf::WhileOp>(parent))
     flow(op.getOperands(), parent->getResults());
+}
+
+void Solver::visitAssume(dataflow::AssumeOp op) {
+  if (!facts.contains(op.getValue()))
+    return;
+  BitFacts given = facts.lookup(op.getValue());
+  APInt low = op.getRange().smin(), high = op.getRange().smax();
+  KnownBits promised =
+      llvm::ConstantRange::getNonEmpty(low, high + 1).toKnownBits();
+  unsigned signBits = std::min(low.getNumSignBits(), high.getNumSignBits());
+  reach(op,
+        {given.known.unionWith(promised), std::max(given.signBits, signBits)});
 }
 
 void Solver::visitArithmetic(Operation *op) {

@@ -13,12 +13,14 @@ espalier_add_sources(
   LowerToF18A.cpp
   Multiplication.cpp
   Order.cpp
+  OrderPins.cpp
   Recipes.cpp
   Repetition.cpp
   Scheduler.cpp
   Search.cpp
   SelectCalls.cpp
   SelectControl.cpp
+  SelectDevices.cpp
   Selection.cpp
   Shuffle.cpp
   Subroutines.cpp

@@ -111,7 +111,7 @@ static void findCallees(const Graph &graph, BlockId block, BitVector &called) {
     const Node &node = graph.nodes[id];
     for (BlockId inner : node.blocks)
       findCallees(graph, inner, called);
-    if (node.kind == Node::Call && !called[node.callee])
+    if (node.callee != none && !called[node.callee])
       findCallees(graph, graph.nodes[node.callee].blocks[0],
                   called.set(node.callee));
   }
@@ -302,7 +302,8 @@ struct RegisterDemand {
       occupiesA |= isVariable(node.operands.back());
     if (node.kind == Node::Compute)
       occupiesA |= graph.families[node.family].recipes.front().clobbersA;
-    if (node.kind != Node::Call)
+    occupiesA |= node.kind == Node::Call && node.callee == none;
+    if (node.callee == none)
       return;
     const Node &callee = graph.nodes[node.callee];
     occupiesA |= callee.occupiesA;

@@ -52,6 +52,14 @@ constexpr Resources getArrayResource(Word base) {
   return Resources(2) << base % 63;
 }
 
+/// A word of assembly that lies among the core's data.
+struct LinkedCall {
+  Word address = 0;
+  unsigned dataPeak = 0;
+  /// With the return address.
+  unsigned returnPeak = 0;
+};
+
 struct Node {
   enum Kind : uint8_t {
     /// Applies `primitive`.
@@ -69,7 +77,8 @@ struct Node {
     /// (initial values) -> what the first block yields before the tested value.
     /// The second block sees the first's values and yields its next arguments.
     While,
-    /// (arguments) -> what the body of `callee` yields.
+    /// (arguments) -> what the body of `callee` yields, or without one what the
+    /// `linked` word leaves.
     Call,
     /// Has one block, the body, and stands in Graph::definitions.
     Subroutine,
@@ -89,6 +98,7 @@ struct Node {
   /// The value of R in the body of a For.
   ValueId counter = none;
   NodeId callee = none;
+  LinkedCall linked = {};
   Resources reads = 0;
   Resources writes = 0;
   Origin origin = noOrigin;

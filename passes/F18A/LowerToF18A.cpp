@@ -8,6 +8,7 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
+#include "espalier/Target/GA144/Pins.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -55,6 +56,8 @@ private:
   LogicalResult connectChannel(Operation *op, StringRef name);
   LogicalResult connectHost(Operation *op, ga144::NodeId node,
                             std::optional<ga144::HostPort> &end);
+  LogicalResult checkBound(spatial::BoundOpInterface op,
+                           spatial::CoreOp core) const;
   LogicalResult connectBank(spatial::StorageOp bank, spatial::CoreOp core);
 
   spatial::NetworkOp network;
@@ -132,6 +135,20 @@ LogicalResult Wiring::connectBank(spatial::StorageOp bank,
   return success();
 }
 
+LogicalResult Wiring::checkBound(spatial::BoundOpInterface op,
+                                 spatial::CoreOp core) const {
+  ga144::NodeId node = getNode(core);
+  if (op.getRequiredCoord() != core.getCoordAttr())
+    return op.emitOpError("is on node ")
+           << node.str() << ", not on the one that it names";
+  const auto &stream = ga144::isAnalog(node) ? host.output : host.input;
+  if (isa<AwaitPinOp>(op) && stream && stream->node == node)
+    return emitError(op.getLoc())
+           << "node " << node.str()
+           << " cannot wait for its pin, since the host has that port";
+  return success();
+}
+
 LogicalResult Wiring::connect(Operation *op, spatial::CoreOp core) {
   info.origins[op] = locations.size() - sites.back().firstOrigin;
   locations.push_back(op->getLoc());
@@ -163,10 +180,16 @@ LogicalResult Wiring::connect() {
   for (auto core : network.getOps<spatial::CoreOp>()) {
     sites.push_back({{}, Origin(locations.size())});
     if (core.walk([&](Operation *op) { return WalkResult(connect(op, core)); })
-            .wasInterrupted())
+            .wasInterrupted() ||
+        failed(linkWords(core, info)))
       return failure();
   }
-  return success();
+  return failure(network
+                     .walk([&](spatial::BoundOpInterface op) {
+                       return WalkResult(checkBound(
+                           op, op->getParentOfType<spatial::CoreOp>()));
+                     })
+                     .wasInterrupted());
 }
 
 static void nameLabels(ga144::NodeProgram &node) {
@@ -201,6 +224,10 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
       if (item.origin != noOrigin)
         item.origin += site.firstOrigin;
     nameLabels(node);
+    // Reset leaves the analog counter off.
+    core.walk([&](ReadAnalogOp) {
+      node.io = Operand::constant(ga144::ioResetValue & ~ga144::adcModeMask);
+    });
   }
   llvm::append_range(program.nodes, wiring.banks);
 

@@ -12,16 +12,17 @@ using enum ga144::Opcode;
 using ga144::wordBits;
 
 unsigned Primitive::getNumOperands() const {
-  return llvm::is_contained({Copy, Discard, Not, ShiftLeft, ShiftRight, Scale},
-                            kind)
+  return llvm::is_contained(
+             {Copy, Discard, Not, ShiftLeft, ShiftRight, Scale, Delay, Sample},
+             kind)
              ? 1
              : 2;
 }
 
 unsigned Primitive::getNumResults() const {
-  if (kind == Discard)
+  if (kind == Discard || kind == Delay)
     return 0;
-  return kind == MultiplyWide || kind == Divide ? 2 : 1;
+  return llvm::is_contained({MultiplyWide, Divide, Sample}, kind) ? 2 : 1;
 }
 
 bool Primitive::isCommutative() const {
@@ -69,6 +70,24 @@ public:
       body();
       branch(Next, head);
     });
+  }
+
+  /// Writes code whose time counts, which no later stage may rearrange.
+  void timed(Body body) {
+    append(Item::align());
+    size_t begin = recipe.steps.size() - 1;
+    body();
+    for (Step &step : llvm::drop_begin(recipe.steps, begin))
+      step.item.verbatim = !step.isLabel();
+  }
+
+  /// Runs `nops` nops until the count in R is used up.
+  void idle(unsigned nops) {
+    LabelId head = addLabel();
+    place(head);
+    while (nops--)
+      add({Nop});
+    branch(MicroNext, head);
   }
 
   /// Runs `opcode` `count` times, in a loop that holds `unroll` copies of it.
@@ -381,6 +400,21 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
     for (bool keepsFirst : {true, false})
       write(
           [&](Writer &code) { writeProduct(code, primitive, 1, keepsFirst); });
+    break;
+  case Primitive::Delay:
+    write([&](Writer &code) {
+      code.add({Push}).timed([&] { code.idle(primitive.amount); });
+    });
+    break;
+  case Primitive::Sample:
+    write([&](Writer &code) {
+      // With the opcodes around them, these turns of 5 ns make a microsecond.
+      constexpr unsigned turns = 198;
+      code.add({SetA}).literal(turns - 1).add({Push, GetA, Store}).timed([&] {
+        code.add({Fetch, Dup}).idle(2);
+        code.add({Store, Fetch});
+      });
+    });
     break;
   case Primitive::Divide:
   case Primitive::Remainder:

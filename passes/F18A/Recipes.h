@@ -56,6 +56,11 @@ struct Primitive {
     Divide,
     /// ( n -d -- remainder ) Likewise.
     Remainder,
+    /// ( n -- ) Runs `amount` nops in a micro-loop, n + 1 times.
+    Delay,
+    /// ( address -- before after ) Reads an analog counter twice, a microsecond
+    /// apart.
+    Sample,
   };
 
   Kind kind = Copy;

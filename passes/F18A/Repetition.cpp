@@ -87,6 +87,7 @@ static std::vector<Shape> findShapes(const Code &code) {
   shapes.back().isMovable = false;
   for (auto [index, step] : enumerate(steps)) {
     shapes[index].first = shapes[index].last = index;
+    shapes[index].isMovable = !step.item.verbatim;
     shapes[index].slots = estimateSlots(step);
     shapes[index + 1].level =
         shapes[index].level + getReturnEffect(step.item.opcode);
@@ -109,7 +110,7 @@ static std::vector<Shape> findShapes(const Code &code) {
     tie(index, target);
     tie(target, index);
     // Paths that leave different junk would bury a return address.
-    shapes[index].isMovable = shapes[index].level == shapes[target].level;
+    shapes[index].isMovable &= shapes[index].level == shapes[target].level;
   }
 
   DenseMap<std::tuple<unsigned, unsigned, unsigned, Word>, unsigned> keys;
@@ -257,7 +258,7 @@ static bool fitsReturnStack(const Code &code) {
   std::vector<unsigned> peaks(code.numLabels);
   unsigned endOfMain = code.steps.size();
   for (const Step &step : code.steps)
-    if (step.is(Call))
+    if (step.is(Call) && step.hasLabelTarget())
       endOfMain = std::min(endOfMain, positions[step.item.operand.label]);
 
   auto getPeak = [&](auto &self, ArrayRef<Step> steps) -> unsigned {
@@ -266,7 +267,7 @@ static bool fitsReturnStack(const Code &code) {
       if (step.is(Return))
         break;
       unsigned more = step.is(Push);
-      if (step.is(Call)) {
+      if (step.is(Call) && step.hasLabelTarget()) {
         LabelId callee = step.item.operand.label;
         if (!peaks[callee])
           peaks[callee] =

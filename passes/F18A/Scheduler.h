@@ -100,7 +100,7 @@ private:
 
   // In Subroutines.cpp.
   void clearStacks();
-  void emitCall(LabelId label, unsigned dataPeak, unsigned returnPeak);
+  void emitCall(Operand target, unsigned dataPeak, unsigned returnPeak);
   void emitCall(const Recipe &recipe);
   void emitCall(const Node &node);
   void emitSubroutine(NodeId id);

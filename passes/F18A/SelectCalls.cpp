@@ -6,7 +6,7 @@
 
 #include "Selector.h"
 
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -29,7 +29,7 @@ struct ReturnStackBudget {
     if (auto call = dyn_cast<spatial::CallOp>(op))
       return 1 + heights.lookup(call.getSubroutine());
     if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-            dataflow::MulShiftOp>(op))
+            dataflow::MulShiftOp, InvokeOp>(op))
       return capacity - maxCallDepth;
 
     unsigned height = 2;

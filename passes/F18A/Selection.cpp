@@ -6,7 +6,7 @@
 
 #include "Selector.h"
 
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
 
@@ -162,6 +162,12 @@ void Selector::select(Operation *op) {
       .Case<memref::LoadOp, memref::StoreOp>(
           [&](Operation *op) { selectAccess(op); })
       .Case([&](arith::SelectOp op) { selectSelects(op); })
+      .Case([&](spatial::BoundOpInterface op) { selectBound(op); })
+      .Case([&](InvokeOp op) { selectInvoke(op); })
+      .Case([&](dataflow::AssumeOp op) {
+        // A variable of its own, since the promise holds only here.
+        define(op, builder.apply({Primitive::Copy}, {get(op.getValue())})[0]);
+      })
       .Case([&](spatial::CallOp op) { selectCall(op); })
       .Case([&](scf::IfOp op) { selectIf(op); })
       .Case([&](scf::WhileOp op) { selectWhile(op); })
@@ -335,6 +341,7 @@ Graph codegen::selectInstructions(spatial::CoreOp core,
   Graph graph;
   graph.origin = network.origins.at(core);
   Selector selector(core, network, style, graph);
+  graph.data = network.linkedCode.lookup(core);
   selector.layOutArrays(core);
   selector.select(*core.getBody());
   graph.finish(book);

@@ -18,12 +18,18 @@ struct NetworkInfo {
   llvm::DenseMap<mlir::Operation *, unsigned> ports;
   /// Each core counts from 0.
   llvm::DenseMap<mlir::Operation *, Origin> origins;
+  /// The words of assembly in each core, from address 0, and how to call them.
+  llvm::DenseMap<mlir::Operation *, std::vector<Item>> linkedCode;
+  llvm::DenseMap<mlir::Operation *, LinkedCall> linkedCalls;
   BitFactMap facts;
   unsigned numCores = 0;
 };
 
 /// The first contents of an array.
 std::vector<Item> getData(spatial::StorageOp array, Origin origin);
+
+/// Links the words of assembly that `core` calls. Its ops must have origins.
+mlir::LogicalResult linkWords(spatial::CoreOp core, NetworkInfo &network);
 
 /// Reports the first op in `core` that is not word code.
 mlir::LogicalResult checkWordCode(spatial::CoreOp core);

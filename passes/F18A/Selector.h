@@ -98,6 +98,10 @@ private:
   void post(Values &values, Word mailbox);
   void collect(Values &values, unsigned count, Word mailbox);
 
+  // In SelectDevices.cpp.
+  void selectBound(mlir::Operation *op);
+  void selectInvoke(mlir::Operation *op);
+
   struct Callee {
     NodeId node;
     /// The address of the arguments and results that are not on the stack.

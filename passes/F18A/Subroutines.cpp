@@ -32,15 +32,16 @@ void Scheduler::clearStacks() {
 }
 
 /// The arguments are off the model of the stack already.
-void Scheduler::emitCall(LabelId label, unsigned dataPeak,
+void Scheduler::emitCall(Operand target, unsigned dataPeak,
                          unsigned returnPeak) {
   unsigned depth = machine.data.size();
   routine.dataPeak = std::max(routine.dataPeak, depth + dataPeak);
   routine.returnPeak =
       std::max(routine.returnPeak, machine.returns.size() + returnPeak);
   unsigned numArguments = graph.nodes[current].operands.size();
-  emit(Item::branch(Call, Operand::address(label)), depth + numArguments,
-       machine.returns.size());
+  // Later stages cannot look into a linked word, so its call stands for it.
+  emit(Item::branch(Call, target), depth + numArguments,
+       machine.returns.size() + (target.isConstant() ? returnPeak : 0));
 }
 
 void Scheduler::emitCall(const Recipe &recipe) {
@@ -52,11 +53,17 @@ void Scheduler::emitCall(const Recipe &recipe) {
         SharedRecipe{&recipe, code.addLabel(), origin});
   if (recipe.clobbersA)
     routine.exitA = none;
-  emitCall(callee->label, recipe.dataPeak, recipe.returnPeak + 1);
+  emitCall(Operand::address(callee->label), recipe.dataPeak,
+           recipe.returnPeak + 1);
 }
 
 void Scheduler::emitCall(const Node &node) {
-  const Routine &callee = routines[node.callee];
+  bool isLinked = node.callee == none;
+  Routine linked = {.exitA = none,
+                    .exitB = none,
+                    .dataPeak = node.linked.dataPeak,
+                    .returnPeak = node.linked.returnPeak};
+  const Routine &callee = isLinked ? linked : routines[node.callee];
   bool clobbersA = callee.entryA != none || callee.exitA != unset;
   release(node.operands);
   if (clobbersA)
@@ -76,7 +83,9 @@ void Scheduler::emitCall(const Node &node) {
   while (numArguments--)
     machine.data.pop();
   machine.data.keepTop(dataStackDepth - callee.dataPeak);
-  emitCall(callee.label, callee.dataPeak, callee.returnPeak);
+  emitCall(isLinked ? Operand::constant(node.linked.address)
+                    : Operand::address(callee.label),
+           callee.dataPeak, callee.returnPeak);
   for (ValueId value : node.results)
     machine.data.push(value);
   if (callee.exitA != unset) {
@@ -158,7 +167,7 @@ void Scheduler::appendSubroutines() {
   std::vector<float> frequencies(code.numLabels);
   auto countCalls = [&](ArrayRef<Step> steps) {
     for (const Step &step : steps)
-      if (step.is(Call))
+      if (step.is(Call) && step.hasLabelTarget())
         frequencies[step.item.operand.label] += step.frequency;
   };
   countCalls(code.steps);

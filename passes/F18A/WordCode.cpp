@@ -6,7 +6,7 @@
 
 #include "Selection.h"
 
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -101,6 +101,7 @@ static LogicalResult checkOp(Operation *op) {
             arith::XOrIOp, arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp,
             arith::MulIOp, arith::MulSIExtendedOp, arith::MulUIExtendedOp,
             arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+            dataflow::AssumeOp, f18a::InvokeOp, spatial::BoundOpInterface,
             dataflow::MulShiftOp, dataflow::ReadOp, dataflow::WriteOp,
             spatial::SendOp, spatial::ReceiveOp, spatial::YieldOp, scf::WhileOp,
             scf::YieldOp>([](Operation *op) { return checkSignature(op); })

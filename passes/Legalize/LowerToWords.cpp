@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Passes/Legalize/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -249,6 +250,10 @@ Value WordLowering::lowerArithmetic(Operation *op) {
           [&](Operation *) { return getWord(operand(0)); })
       .Case<spatial::AtOp, spatial::OnOp>(
           [&](auto op) { return lowerAnnotation(op); })
+      .Case([&](dataflow::AssumeOp op) {
+        return b.make<dataflow::AssumeOp>(getSigned(op.getValue()), op.getMin(),
+                                          op.getMax());
+      })
       .Case([&](ub::PoisonOp) { return b.constant(0); })
       .Default(Value());
 }
@@ -404,7 +409,8 @@ LogicalResult WordLowering::lowerOp(Operation *op) {
     dataflow::WriteOp::create(b, getBits(value) == 1 ? getUnsigned(value)
                                                      : getSigned(value));
   } else if (isa<dataflow::ReadOp, dataflow::KeepOp, spatial::SendOp,
-                 spatial::ReceiveOp>(op)) {
+                 spatial::ReceiveOp, spatial::BoundOpInterface, f18a::InvokeOp>(
+                 op)) {
     IRMapping operands;
     for (Value operand : op->getOperands())
       operands.map(operand, getWord(operand));

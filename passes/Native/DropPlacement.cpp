@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Native/Passes.h"
 #include "mlir/IR/AttrTypeSubElements.h"
@@ -18,15 +19,20 @@ namespace espalier {
 using namespace mlir;
 using namespace espalier;
 
+static bool isAnnotation(Operation *op) {
+  return isa<spatial::AtOp, spatial::OnOp, spatial::PlaceOp, spatial::ConfineOp,
+             spatial::NoRelayOp>(op);
+}
+
 static bool isPartitioned(Operation *op) {
   return isa_and_present<spatial::SpatialDialect>(op->getDialect()) &&
-         !isa<spatial::AtOp, spatial::OnOp, spatial::PlaceOp>(op);
+         !isAnnotation(op);
 }
 
 static void dropOps(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
   module.walk([&](Operation *op) {
-    if (isa<spatial::AtOp, spatial::OnOp, spatial::PlaceOp>(op)) {
+    if (isAnnotation(op) || isa<dataflow::AssumeOp>(op)) {
       rewriter.replaceOp(op, op->getOperands());
     } else if (auto grain = dyn_cast<dataflow::GrainOp>(op)) {
       Operation *yield = grain.getBody()->getTerminator();
@@ -53,6 +59,11 @@ struct DropPlacementPass
   void runOnOperation() override {
     ModuleOp module = getOperation();
     WalkResult search = module.walk<WalkOrder::PreOrder>([](Operation *op) {
+      if (isa<spatial::BoundOpInterface, f18a::InvokeOp>(op)) {
+        emitError(op->getLoc()) << "only the GA144 has pins, delays and words "
+                                   "of assembly; use --target=ga144";
+        return WalkResult::interrupt();
+      }
       if (!isPartitioned(op))
         return WalkResult::advance();
       emitError(op->getLoc()) << "the program is already spread over cores; "

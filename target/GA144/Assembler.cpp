@@ -187,18 +187,11 @@ Expected<Program> ChipAssembler::assemble() {
 
 Expected<AssembledProgram> ga144::assemble(llvm::SourceMgr &sources) {
   std::vector<TextPosition> positions;
-  auto locate = [&](Error error) {
-    return handleErrors(std::move(error), [&](const ProgramError &failure) {
-      const auto &[origin, message] = failure.error;
-      return llvm::make_error<TextError>(
-          origin == noOrigin ? TextPosition() : positions[origin], message);
-    });
-  };
   Expected<std::vector<Token>> tokens = tokenize(sources, positions);
   if (!tokens)
-    return locate(tokens.takeError());
+    return locateInText(tokens.takeError(), positions);
   Expected<Program> program = ChipAssembler(*tokens).assemble();
   if (!program)
-    return locate(program.takeError());
+    return locateInText(program.takeError(), positions);
   return AssembledProgram{std::move(*program), std::move(positions)};
 }

@@ -123,6 +123,14 @@ ga144::tokenize(llvm::SourceMgr &sources,
   return std::move(lexer.tokens);
 }
 
+Error ga144::locateInText(Error error, llvm::ArrayRef<TextPosition> positions) {
+  return handleErrors(std::move(error), [&](const ProgramError &failure) {
+    const auto &[origin, message] = failure.error;
+    return llvm::make_error<TextError>(
+        origin == noOrigin ? TextPosition() : positions[origin], message);
+  });
+}
+
 std::optional<int64_t> ga144::parseNumber(StringRef text) {
   bool negative = text.consume_front("-");
   // A leading zero does not mean octal: node 010 is node 10.

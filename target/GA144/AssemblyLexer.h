@@ -34,6 +34,10 @@ constexpr llvm::StringLiteral pragmaMarker = "espalier:";
 llvm::Expected<std::vector<Token>>
 tokenize(llvm::SourceMgr &sources, std::vector<TextPosition> &positions);
 
+/// Turns a ProgramError into a TextError at the position of its origin.
+llvm::Error locateInText(llvm::Error error,
+                         llvm::ArrayRef<TextPosition> positions);
+
 /// Reads a decimal, `0x` or `0b` number with an optional sign. One that is too
 /// large for the result saturates.
 std::optional<int64_t> parseNumber(llvm::StringRef text);

@@ -4,6 +4,8 @@ espalier_add_sources(
   Assembler.cpp
   AssemblyLexer.cpp
   AssemblyNames.cpp
+  Board.cpp
+  Devices.cpp
   Diagnosis.cpp
   Disassembler.cpp
   Emulator.cpp
@@ -11,6 +13,10 @@ espalier_add_sources(
   ISA.cpp
   Image.cpp
   Layout.cpp
+  Library.cpp
   NodeAssembler.cpp
   Packer.cpp
-  Ports.cpp)
+  Pins.cpp
+  Ports.cpp
+  StackEffects.cpp
+  Waveform.cpp)

@@ -7,14 +7,15 @@
 // Each node has its own clock and runs ahead of the others until it meets a
 // port. A transfer between two nodes that each wait on that one link has the
 // same outcome in any order, and happens on the spot. Only two things can
-// observe the order: a multiport access and a read of io. Those become events,
-// and an event is handled when no node is behind it.
+// observe the order: a multiport access and a use of io or a pin. Those become
+// events, and an event is handled when no node is behind it.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef ESPALIER_TARGET_GA144_CHIP_H
 #define ESPALIER_TARGET_GA144_CHIP_H
 
+#include "Board.h"
 #include "Node.h"
 
 #include "llvm/ADT/SmallVector.h"
@@ -34,7 +35,7 @@ public:
 private:
   struct Event {
     /// Events of one instant are handled in this order.
-    enum class Kind : uint8_t { Resume, Transfer, Poll };
+    enum class Kind : uint8_t { Stimulus, Resume, Transfer, Poll };
 
     Ticks time;
     Kind kind;
@@ -60,6 +61,7 @@ private:
   void runNode(Node &node);
   bool fetchWord(Node &node);
   bool runOpcode(Node &node, Opcode opcode);
+  void skipIdleTurns(Node &node) const;
   bool runMemoryOpcode(Node &node, Opcode opcode);
   void trace(const Node &node, Opcode opcode, unsigned slot) const;
 
@@ -75,8 +77,14 @@ private:
   void handOver(const Node &writer, Node &reader);
   void exchangeWithHost(Node &node);
   void wake(Node &node, Ticks time);
-  Word readIo(const Node &node);
   bool hasInput();
+
+  // Devices.cpp: io, the pins and the analog counters.
+  Word readIo(const Node &node);
+  void accessDevice(Node &node);
+  void applyStimulus();
+  void notePinChange();
+  bool isPinReady(const Node &node) const;
 
   // Diagnosis.cpp: what went wrong, and where.
   Origin getOrigin(const Node &node) const;
@@ -91,6 +99,11 @@ private:
   const Image &image;
   const RunOptions &options;
   std::vector<Node> nodes;
+  /// Those that can wait for a pin.
+  llvm::SmallVector<Node *> pinNodes;
+  Board board;
+  /// What has not been applied yet.
+  llvm::ArrayRef<PinChange> stimulus;
 
   /// The nodes that can run, apart from those with a Resume event.
   llvm::SmallVector<Node *> ready;

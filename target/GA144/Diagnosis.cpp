@@ -77,6 +77,9 @@ static std::string describePartner(const Node &node, Port port) {
     return "node " + neighbor->id.str();
   if (node.access != Access::Write && (node.hostInput & toSet(port)))
     return "the host, whose input has ended";
+  if (node.awaitsPin())
+    return "pin " + node.wakePin->str() + ", which nothing drives " +
+           (node.io & wakeOnLowBit ? "low" : "high") + " (see --pins)";
   return "nothing, off the edge of the chip";
 }
 
@@ -164,7 +167,10 @@ Error Chip::checkEnding() {
   if (done)
     return explainHang(getNode(*done));
   auto stuck = llvm::find_if(nodes, isStuck);
-  if (wantsInput || stuck == nodes.end())
+  bool outlastsStimulus =
+      !options.stimulus.empty() &&
+      llvm::any_of(pinNodes, [](Node *node) { return node->awaitsPin(); });
+  if (wantsInput || outlastsStimulus || stuck == nodes.end())
     return Error::success();
   return explainHang(*stuck);
 }

@@ -47,6 +47,7 @@ public:
   }
 
   void print(llvm::raw_ostream &os) const;
+  void printBlock(llvm::raw_ostream &os) const;
 
 private:
   void findCode(Word p);
@@ -145,6 +146,64 @@ void NodeDisassembler::print(llvm::raw_ostream &os) const {
     else if (!asCode && (word & signBit))
       os << ": " << toSigned(word);
     os << '\n';
+  }
+}
+
+/// What arrayForth calls an opcode that takes an address when compiling.
+static llvm::StringRef getBranchWord(Opcode opcode) {
+  switch (opcode) {
+  case Opcode::Jump:
+    return "end";
+  case Opcode::If:
+    return "until";
+  case Opcode::MinusIf:
+    return "-until";
+  default:
+    return getName(opcode);
+  }
+}
+
+void NodeDisassembler::printBlock(llvm::raw_ostream &os) const {
+  os << formatv("( -) # {0} ( id {1} mem {2}) 0 org | cr\n",
+                node.id.getNumber(), node.id.getIndex(), node.ram.size());
+  for (auto [address, word] : llvm::enumerate(node.ram)) {
+    if (hasLabel[address])
+      os << ": " << formatAddress(address) << ' ';
+    Instructions code(word, address);
+    if (!isCode[address] || !code.isCanonical()) {
+      os << word << " , | cr\n";
+      continue;
+    }
+    for (Opcode opcode : code.opcodes) {
+      if (isBranch(opcode) || opcode == Opcode::MicroNext)
+        os << "[ " << (isBranch(opcode) ? *code.target : address) << " ] ";
+      os << getBranchWord(opcode) << ' ';
+    }
+    os << ".. | cr\n";
+  }
+}
+
+void ga144::writeArrayForth(const Image &image, llvm::raw_ostream &os) {
+  constexpr unsigned loadBlock = 790, bootBlock = 792, firstNodeBlock = 800;
+  auto getBlock = [](NodeId id) { return firstNodeBlock + 2 * id.getIndex(); };
+  os << "{block " << loadBlock << "}\nhost target | cr\n";
+  for (const NodeImage &node : image.nodes)
+    os << formatv("{0} node {1} load\n", node.id.getNumber(),
+                  getBlock(node.id));
+
+  os << "\n{block " << bootBlock << "}\n: /node dup +node /ram ; | cr\n";
+  for (const NodeImage &node : image.nodes) {
+    os << node.id.getNumber() << " /node " << node.p << " /p";
+    for (auto [directive, value] :
+         {std::pair("/a", node.a), std::pair("/b", node.b),
+          std::pair("/io", node.io)})
+      if (value)
+        os << ' ' << *value << ' ' << directive;
+    os << '\n';
+  }
+  for (const NodeImage &node : image.nodes) {
+    os << "\n{block " << getBlock(node.id) << "}\n";
+    NodeDisassembler(node).printBlock(os);
   }
 }
 

@@ -31,7 +31,8 @@ static void scramble(Node &node, std::mt19937_64 &random) {
 }
 
 Chip::Chip(const Image &image, const RunOptions &options)
-    : image(image), options(options), nodes(numNodes) {
+    : image(image), options(options), nodes(numNodes),
+      board(options.recordsPins), stimulus(options.stimulus) {
   std::mt19937_64 random(options.randomSeed.value_or(0));
   for (auto [index, node] : llvm::enumerate(nodes)) {
     node.id = NodeId::fromIndex(index);
@@ -49,7 +50,8 @@ Chip::Chip(const Image &image, const RunOptions &options)
     node.p = loaded.p;
     node.a = loaded.a.value_or(node.a);
     node.b = loaded.b.value_or(node.b);
-    node.io = loaded.io.value_or(node.io);
+    if (loaded.io)
+      board.setIo(node.id, node.io = *loaded.io, 0);
     for (auto [address, word] : llvm::enumerate(loaded.ram))
       node.store(address, word);
   }
@@ -58,6 +60,16 @@ Chip::Chip(const Image &image, const RunOptions &options)
   if (image.host.output)
     getNode(image.host.output->node).hostOutput =
         toSet(image.host.output->port);
+  for (Node &node : nodes) {
+    node.wakePin = getWakePin(node.id);
+    if (!node.wakePin)
+      continue;
+    node.isAnalog = isAnalog(node.id);
+    node.wakePorts = toSet(getWakePort(node.id)) &
+                     ~(node.isAnalog ? node.hostOutput : node.hostInput);
+    pinNodes.push_back(&node);
+  }
+  applyStimulus();
 }
 
 void Chip::schedule(Event::Kind kind, const Node &node, Ticks time) {
@@ -67,16 +79,17 @@ void Chip::schedule(Event::Kind kind, const Node &node, Ticks time) {
 void Chip::handle(const Event &event) {
   now = event.time;
   // A trace is in order of time, so nobody may run ahead.
-  horizon = now + (options.trace ? 0 : maxLead);
+  horizon = std::min(now + (options.trace ? 0 : maxLead), options.timeLimit);
   Node &node = nodes[event.node];
   switch (event.kind) {
+  case Event::Kind::Stimulus:
+    return applyStimulus();
   case Event::Kind::Resume:
     return ready.push_back(&node);
   case Event::Kind::Transfer:
     return attemptTransfer(node);
   case Event::Kind::Poll:
-    node.latch = readIo(node);
-    return wake(node, now);
+    return accessDevice(node);
   }
 }
 
@@ -117,14 +130,17 @@ RunResult Chip::getResult() {
     result.time = std::max(result.time, node.time);
     result.busyTime += node.time - node.idleTime;
   }
-  result.time = lastOutputEnd.value_or(result.time);
+  result.end = events.empty() ? std::max(result.time, now) : options.timeLimit;
+  result.time =
+      lastOutputEnd.value_or(events.empty() ? result.time : result.end);
+  result.pins = std::move(board.recording);
   for (const NodeImage &loaded : image.nodes)
     result.nodes.push_back(getState(getNode(loaded.id)));
   return result;
 }
 
 llvm::Expected<RunResult> Chip::run() {
-  while (!events.empty() && !fault) {
+  while (!events.empty() && events.top().time <= options.timeLimit && !fault) {
     Event event = events.top();
     events.pop();
     handle(event);
@@ -132,8 +148,9 @@ llvm::Expected<RunResult> Chip::run() {
   }
   if (fault)
     return llvm::make_error<ProgramError>(*fault);
-  if (llvm::Error error = checkEnding())
-    return error;
+  if (events.empty())
+    if (llvm::Error error = checkEnding())
+      return error;
   return getResult();
 }
 

@@ -86,8 +86,28 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE bool Chip::runMemoryOpcode(Node &node,
   return true;
 }
 
+/// Does all at once the turns of a micro-loop that holds only nops.
+void Chip::skipIdleTurns(Node &node) const {
+  if (options.trace)
+    return;
+  Ticks turn = getTicks(Opcode::MicroNext) + node.slot * getTicks(Opcode::Nop);
+  uint64_t turns =
+      std::min<uint64_t>(node.r, (options.timeLimit - node.time) / turn);
+  node.r -= turns;
+  node.time += turns * turn;
+  node.instructions += turns * (node.slot + 1);
+}
+
+static bool followsOnlyNops(const Node &node) {
+  constexpr Word nops =
+      encodeSlots({Opcode::Nop, Opcode::Nop, Opcode::Nop, Opcode::Nop});
+  return (node.word ^ nops) >> (wordBits - 5 * node.slot) == 0;
+}
+
 LLVM_ATTRIBUTE_ALWAYS_INLINE bool Chip::runOpcode(Node &node, Opcode opcode) {
   if (opcode == Opcode::MicroNext) {
+    if (LLVM_UNLIKELY(followsOnlyNops(node)))
+      skipIdleTurns(node);
     node.slot = countDown(node) ? 0 : node.slot + 1;
     node.settled = true;
     return true;

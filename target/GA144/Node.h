@@ -24,7 +24,7 @@ struct Node : Registers<Word>, WordArithmetic {
     Running,
     /// Suspended on ports.
     Waiting,
-    /// About to read io, once no other node can still affect the answer.
+    /// About to access `device`, once no other node is behind it in time.
     Polling,
   };
 
@@ -47,6 +47,11 @@ struct Node : Registers<Word>, WordArithmetic {
   bool isWaitingOn(Port port, bool toWrite) const {
     return status == Status::Waiting && (ports & toSet(port)) &&
            (access == Access::Write) == toWrite;
+  }
+
+  /// Whether the wake pin is among the ports that it waits on.
+  bool awaitsPin() const {
+    return (ports & wakePorts) && (access == Access::Write) == isAnalog;
   }
 
   /// When the next opcode starts, or when the node began to wait.
@@ -75,6 +80,12 @@ struct Node : Registers<Word>, WordArithmetic {
   std::array<Node *, allPorts.size()> neighbors = {};
   /// The ports that the host writes to, and reads from.
   PortSet hostInput = 0, hostOutput = 0;
+  /// The port on which it can wait for `wakePin`, unless the host has it.
+  PortSet wakePorts = 0;
+  std::optional<Pin> wakePin;
+  bool isAnalog = false;
+  /// The address of io or of the analog counter.
+  Word device = 0;
   std::array<Word, ramWords> ram = {};
   /// The words that were loaded or stored.
   std::bitset<ramWords> isDefined;

@@ -57,11 +57,11 @@ bool Chip::reachPorts(Node &node, PortSet ports, Access access) {
       exchangeWithHost(node);
       return true;
     }
-    if (!partner || !partner->isWaitingOn(port, !writes)) {
+    if (partner ? !partner->isWaitingOn(port, !writes) : !node.awaitsPin()) {
       node.status = Node::Status::Waiting;
       return false;
     }
-    if (partner->ports == ports) {
+    if (partner && partner->ports == ports) {
       handOver(writes ? node : *partner, writes ? *partner : node);
       waitUntil(node, std::max(node.time, partner->time));
       wake(*partner, node.time);
@@ -76,7 +76,7 @@ bool Chip::reachPorts(Node &node, PortSet ports, Access access) {
 /// Makes an event for each transfer that a node can have with those that
 /// already wait. Those that come later do the same in their turn.
 void Chip::scheduleTransfers(Node &node) {
-  if (isHostReady(node))
+  if (isHostReady(node) || node.awaitsPin())
     schedule(Event::Kind::Transfer, node, node.time);
   for (Port port : allPorts) {
     Node *partner = node.getNeighbor(port);
@@ -138,6 +138,11 @@ void Chip::attemptTransfer(Node &node) {
     wake(node, now);
   if (withHost)
     exchangeWithHost(node);
+  if (!isPinReady(node))
+    return;
+  if (node.isAnalog)
+    board.stopCounter(node.id, now);
+  wake(node, now);
 }
 
 //===----------------------------------------------------------------------===//
@@ -170,52 +175,18 @@ void Chip::exchangeWithHost(Node &node) {
 }
 
 //===----------------------------------------------------------------------===//
-// io and ROM
+// Devices and ROM
 //===----------------------------------------------------------------------===//
 
-/// The bits of io that show the level of a general-purpose pin.
-static Word getPins(NodeId id) {
-  constexpr Word pin17 = 1 << 17, pin5 = 1 << 5, pin3 = 1 << 3, pin1 = 1 << 1;
-  unsigned number = id.getNumber();
-  if (number == 8 || number == 705)
-    return pin17 | pin5 | pin3 | pin1;
-  if (number == 300 || number == 708)
-    return pin17 | pin1;
-  return llvm::is_contained(
-             {100U, 200U, 500U, 600U, 217U, 317U, 417U, 517U, 715U}, number)
-             ? pin17
-             : 0;
-}
-
-Word Chip::readIo(const Node &node) {
-  // Nothing is attached to the pins: one is high only if both its bits drive it
-  // high. Bits without a function read as the inverse of what was written.
-  Word pins = getPins(node.id);
-  Word value = (~node.io & wordMask & ~pins) | (node.io & node.io << 1 & pins);
-  for (Port port : allPorts) {
-    bool reads = node.hostOutput & toSet(port);
-    bool writes = node.hostInput & toSet(port);
-    const Node *neighbor = node.getNeighbor(port);
-    if (neighbor) {
-      reads = neighbor->time <= now && neighbor->isWaitingOn(port, false);
-      writes = neighbor->time <= now && neighbor->isWaitingOn(port, true);
-    } else if (reads || writes) {
-      writes = writes && hasInput();
-    } else {
-      continue;
-    }
-    Word status = (reads ? 0 : 2) | (writes ? 1 : 0);
-    value = (value & ~(3 << getStatusBit(port))) | status << getStatusBit(port);
-  }
-  return value;
-}
-
 bool Chip::reachSpecialAddress(Node &node, Word address, Access access) {
-  if (address == ioAddress && access == Access::Write) {
+  if (address == ioAddress && access == Access::Write && !node.wakePin) {
     node.io = node.t;
     return true;
   }
-  if (address == ioAddress) {
+  if (address == ioAddress ||
+      (node.isAnalog && address == getCounterAddress(node.id))) {
+    node.device = address;
+    node.access = access;
     node.status = Node::Status::Polling;
     schedule(Event::Kind::Poll, node, node.time);
     return false;

@@ -23,6 +23,12 @@ namespace espalier {
 mlir::OwningOpRef<mlir::ModuleOp> importChlorophyll(llvm::SourceMgr &sources,
                                                     mlir::MLIRContext *context);
 
+/// Prints that program with the place that each variable and operator has in
+/// `compiled`, and with the pins. `compiled` is the `spatial.network` that the
+/// imported module has become, with its locations.
+void annotateChlorophyll(llvm::SourceMgr &sources, mlir::ModuleOp compiled,
+                         llvm::raw_ostream &os);
+
 } // namespace espalier
 
 #endif // ESPALIER_IMPORT_CHLOROPHYLL_H

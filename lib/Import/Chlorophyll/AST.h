@@ -30,12 +30,14 @@ struct Name {
   llvm::StringRef text;
 };
 
-/// One partition: `3`, `name`, `place(x)` or `any`.
+/// One partition: `3`, `::3`, `name`, `place(x)` or `any`.
 struct Place {
   struct Any {};
 
   mlir::Location loc;
   std::variant<Any, int64_t, llvm::StringRef, ExprPtr> value;
+  /// Whether a number is the top level's, also inside a module.
+  bool isTopLevel = false;
 };
 
 /// `[begin:end]=place`, or only one side of it.
@@ -103,6 +105,9 @@ struct PlacedType {
   Placement ghost;
   /// Whether it has `cluster`, `ghost` or brackets.
   bool needsArray = false;
+  bool isGhost = false;
+  /// The block size and the placement as they are written.
+  llvm::StringRef placeText;
 };
 
 struct Declarator {
@@ -165,8 +170,12 @@ struct Function {
   PlacedType result;
   Name name;
   std::vector<Parameter> parameters;
-  /// Absent in a prototype.
+  /// Absent in a prototype and after `extern`.
   std::optional<Block> body;
+  /// The file of assembly that `extern` names.
+  std::optional<Name> file;
+
+  bool isPrototype() const { return !body && !file; }
 };
 
 /// A core, written `row * 100 + column`.
@@ -182,6 +191,12 @@ struct Pin {
   Node node;
 };
 
+/// One partition of a `noroute`.
+struct NoRoute {
+  mlir::Location loc;
+  int64_t partition;
+};
+
 /// What the top level or a module holds, each kind in the order written.
 struct Items {
   std::vector<Declaration> variables;
@@ -189,13 +204,15 @@ struct Items {
   std::vector<Pin> pins;
   /// The functions that actor directives name.
   std::vector<Name> actors;
-  std::vector<mlir::Location> noRoutes;
+  std::vector<NoRoute> noRoutes;
 };
 
 struct Module {
   Name name;
   std::vector<Name> parameters;
   Items items;
+  /// All that follows the name.
+  llvm::StringRef text;
 };
 
 struct Instance {
@@ -204,6 +221,26 @@ struct Instance {
   std::vector<ExprPtr> arguments;
   /// The nodes of `@{...}`, or the corners of `@REG(...)`.
   std::vector<Node> region;
+  bool isRectangle = false;
+};
+
+/// A stretch of the text, perhaps empty, that annotating the source replaces.
+struct Slot {
+  enum class Kind : uint8_t {
+    Fixed,      ///< By `prefix`.
+    Operator,   ///< By the place of the operator at `loc`.
+    Variable,   ///< By `prefix` and the place of `name`, declared at `loc`.
+    File,       ///< By the absolute path.
+    Module,     ///< By a copy of module `index` for each instance.
+    ModuleName, ///< By the name of the copy for instance `index`.
+  };
+
+  Kind kind;
+  llvm::StringRef text;
+  mlir::Location loc;
+  std::string prefix;
+  llvm::StringRef name;
+  size_t index = 0;
 };
 
 struct File {
@@ -211,6 +248,7 @@ struct File {
   Items items;
   std::vector<Module> modules;
   std::vector<Instance> instances;
+  std::vector<Slot> slots;
   /// Above every partition number written outside the modules.
   int64_t firstFreePartition = 0;
 };

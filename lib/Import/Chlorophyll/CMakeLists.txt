@@ -1,12 +1,18 @@
 espalier_add_sources(
+  Annotate.cpp
   CheckCalls.cpp
+  CheckDirectives.cpp
   CheckExpressions.cpp
   CheckItems.cpp
   CheckOperators.cpp
+  CheckPieces.cpp
+  CheckPins.cpp
   CheckPlaces.cpp
   CheckStatements.cpp
   Checker.cpp
   EmitExpressions.cpp
+  EmitLoops.cpp
+  EmitPins.cpp
   EmitStatements.cpp
   Emitter.cpp
   Import.cpp
@@ -16,4 +22,5 @@ espalier_add_sources(
   ParseItems.cpp
   ParseStatements.cpp
   Parser.cpp
+  Whereabouts.cpp
   WordBuilder.cpp)

@@ -14,7 +14,7 @@ using Syntax = ast::Expr::Kind;
 
 static constexpr StringLiteral builtins[] = {"in", "out", "map", "reduce"};
 static constexpr StringLiteral pinBuiltins[] = {
-    "set_io",   "digital_read", "digital_wakeup", "delay_unext",
+    "set_io",   "digital_read", "digital_wakeup", "analog_read", "delay_unext",
     "delay_ns", "delay_us",     "delay_ms",       "delay_s"};
 
 static ast::Name getName(const ast::Expr &source) {
@@ -27,10 +27,10 @@ bool Checker::isBuiltin(const ast::Expr &source, StringRef name) const {
          !top.functions.contains(name);
 }
 
-const Function *Checker::findFunction(const ast::Name &name,
-                                      StringRef instance) {
+Function *Checker::findFunction(const ast::Name &name, StringRef instance) {
   SmallVector<const Unit *, 2> searched{unit, &top};
   SmallVector<StringRef> candidates(ArrayRef<StringLiteral>{builtins});
+  llvm::append_range(candidates, pinBuiltins);
   if (!instance.empty()) {
     const auto *entry = instances.find(instance);
     if (entry == instances.end())
@@ -45,11 +45,6 @@ const Function *Checker::findFunction(const ast::Name &name,
     if (owner->functions.contains(name.text))
       return owner->functions.lookup(name.text);
 
-  if (llvm::is_contained(pinBuiltins, name.text)) {
-    error(name.loc) << "'" << name.text << "' is not supported: a program has "
-                    << "no pins or delays, only 'in()' and 'out()'";
-    return nullptr;
-  }
   for (const Unit *owner : searched)
     llvm::append_range(candidates, owner->functions.keys());
   llvm::erase(candidates, name.text);
@@ -117,6 +112,9 @@ ExprPtr Checker::checkCall(const ast::Expr &source, DataType hint) {
                             std::move(value))
                  : nullptr;
   }
+  if (llvm::is_contained(pinBuiltins, source.text) &&
+      isBuiltin(source, source.text))
+    return checkPinCall(source);
   if (isBuiltin(source, "reduce"))
     return checkReduce(source);
   if (isBuiltin(source, "map")) {
@@ -154,7 +152,7 @@ const Function *Checker::checkFunctionArgument(const ast::Expr &source,
   return nullptr;
 }
 
-ExprPtr Checker::checkMap(const ast::Expr &source, Traversal &traversal) {
+ExprPtr Checker::checkMap(const ast::Expr &source, Variable &counter) {
   if (source.operands.size() < 2) {
     error(source.loc) << "'map' takes a function and at least one array";
     return nullptr;
@@ -164,13 +162,13 @@ ExprPtr Checker::checkMap(const ast::Expr &source, Traversal &traversal) {
   if (!callee)
     return nullptr;
   return makeCall(source.loc, *callee, [&](size_t index, DataType) {
-    return checkSequence(*source.operands[index + 1], traversal);
+    return checkSequence(*source.operands[index + 1], counter);
   });
 }
 
-ExprPtr Checker::checkSequence(const ast::Expr &source, Traversal &traversal) {
+ExprPtr Checker::checkSequence(const ast::Expr &source, Variable &counter) {
   if (isBuiltin(source, "map"))
-    return checkMap(source, traversal);
+    return checkMap(source, counter);
   Variable *array = isPlainName(source) ? checkVariableName(source) : nullptr;
   if (!array && isPlainName(source))
     return nullptr;
@@ -178,14 +176,17 @@ ExprPtr Checker::checkSequence(const ast::Expr &source, Traversal &traversal) {
     error(source.loc) << "expected the name of an array";
     return nullptr;
   }
-  if (traversal.length && traversal.length != array->length) {
+  if (counter.range && counter.range->end != array->length) {
     error(source.loc) << "'" << source.text << "' has " << *array->length
                       << " elements, but the arrays before it have "
-                      << *traversal.length;
+                      << counter.range->end;
     return nullptr;
   }
-  traversal.length = array->length;
-  return makeLoad(source.loc, array, makeLoad(source.loc, traversal.counter));
+  counter.range = {0, *array->length};
+  followPieces(counter, *array);
+  ExprPtr load = makeLoad(source.loc, array, makeLoad(source.loc, &counter));
+  chooseGhostCopies(*load, *load->operands.front());
+  return load;
 }
 
 ExprPtr Checker::checkReduce(const ast::Expr &source) {
@@ -197,38 +198,43 @@ ExprPtr Checker::checkReduce(const ast::Expr &source) {
   DataType type = callee->result->type;
 
   Variable *sum = createVariable(Variable::Kind::Local, getName(source), type);
-  Traversal traversal{
-      createVariable(Variable::Kind::Bound, {source.loc, ""}, {})};
+  Variable &counter =
+      *createVariable(Variable::Kind::Bound, {source.loc, ""}, {});
   ExprPtr start = requireWidth(checkValue(*source.operands[1], type), type);
   ExprPtr step = makeCall(source.loc, *callee, [&](size_t index, DataType) {
     return index == 0 ? makeLoad(source.loc, sum)
-                      : checkSequence(*source.operands[2], traversal);
+                      : checkSequence(*source.operands[2], counter);
   });
   if (!start || !step)
     return nullptr;
+  unsigned width = callee->parameters[1]->type.width;
+  if (!counter.cuts.empty() && type.width != 1 && type.width != width) {
+    error(source.loc) << "'" << callee->name
+                      << "' must take what it returns as its second argument "
+                         "too, to combine the pieces";
+    return nullptr;
+  }
   ExprPtr reduce = makeExpr(Expr::Kind::Reduce, source.loc, type,
                             std::move(start), std::move(step));
   reduce->variable = sum;
-  reduce->counter = traversal.counter;
-  reduce->value = *traversal.length;
+  reduce->counter = &counter;
   return reduce;
 }
 
 void Checker::checkMapAssignment(const ast::Expr &source, Body &body) {
   Location loc = source.loc;
-  Traversal traversal{createVariable(Variable::Kind::Bound, {loc, ""}, {})};
-  ExprPtr target = checkSequence(*source.operands[0], traversal);
+  Variable &counter = *createVariable(Variable::Kind::Bound, {loc, ""}, {});
+  ExprPtr target = checkSequence(*source.operands[0], counter);
   if (target && target->kind != Expr::Kind::Load)
     error(target->loc) << "expected the name of an array";
   if (!target || !target->variable ||
       failed(markAssigned(*target->variable, target->loc)))
     return;
   DataType type = target->type;
-  ExprPtr value = requireType(checkMap(*source.operands[1], traversal), type);
+  ExprPtr value = requireType(checkMap(*source.operands[1], counter), type);
   if (!value)
     return;
-  Stmt loop{Stmt::Kind::For, loc, traversal.counter, makeConstant(loc, {}, 0)};
-  loop.tripCount = *traversal.length;
+  Stmt loop{Stmt::Kind::Map, loc, &counter};
   append(loop.body, {.kind = Stmt::Kind::Evaluate,
                      .loc = loc,
                      .value = makeExpr(Expr::Kind::Assign, loc, type,

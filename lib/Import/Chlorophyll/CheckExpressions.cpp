@@ -41,6 +41,19 @@ ExprPtr Checker::makeLoad(Location loc, Variable *variable, ExprPtr index) {
   return load;
 }
 
+ExprPtr Checker::makeBinary(Location loc, DataType type, Operator op,
+                            ExprPtr lhs, ExprPtr rhs) {
+  const Expr &right = rhs ? *rhs : *lhs;
+  if (lhs->getConstant() && right.getConstant())
+    if (std::optional<int64_t> value =
+            evaluate(op, lhs->value, right.value, type.fractionBits))
+      return makeConstant(loc, type, *value);
+  ExprPtr result =
+      makeExpr(Expr::Kind::Binary, loc, type, std::move(lhs), std::move(rhs));
+  result->op = op;
+  return result;
+}
+
 ExprPtr Checker::checkExpr(const ast::Expr &source, DataType hint) {
   switch (source.kind) {
   case Syntax::Number:
@@ -103,6 +116,16 @@ ExprPtr Checker::checkInteger(const ast::Expr &source, StringRef what) {
   error(source.loc) << what << " must be 'int', but this is "
                     << value->type.quote();
   return nullptr;
+}
+
+FailureOr<int64_t> Checker::checkConstant(const ast::Expr &source,
+                                          StringRef what) {
+  ExprPtr value = checkInteger(source, what);
+  if (!value)
+    return failure();
+  if (!value->getConstant())
+    return error(value->loc) << what << " must be a constant";
+  return value->value;
 }
 
 ExprPtr Checker::requireWidth(ExprPtr value, DataType target) {
@@ -240,6 +263,18 @@ ExprPtr Checker::checkIndex(const ast::Expr &source, const Variable &array) {
   return index;
 }
 
+/// The `i` of `x[e]@place(x[i])`, or null.
+static const ast::Expr *getAnchor(const ast::Expr &access) {
+  if (access.placement.empty() || !access.placement.front().whole)
+    return nullptr;
+  const auto *reference =
+      std::get_if<ast::ExprPtr>(&access.placement.front().whole->value);
+  if (!reference || (*reference)->text != access.text ||
+      (*reference)->operands.empty())
+    return nullptr;
+  return (*reference)->operands.front().get();
+}
+
 ExprPtr Checker::checkAccess(const ast::Expr &source) {
   Variable *variable = checkVariableName(source);
   if (!variable ||
@@ -260,11 +295,13 @@ ExprPtr Checker::checkAccess(const ast::Expr &source) {
   ExprPtr index = checkIndex(*source.operands.front(), *variable);
   if (index && load->type.width > 1)
     index = requireWidth(std::move(index), DataType{0, load->type.width});
-  // The place picks a ghost copy, and all copies are equal.
   if (!index || failed(checkPlaces(source.placement, load->type.width)))
     return nullptr;
   load->type.width = std::max(load->type.width, index->type.width);
   load->operands.push_back(std::move(index));
+  const ast::Expr *anchor = getAnchor(source);
+  ExprPtr owner = anchor ? checkIndex(*anchor, *variable) : nullptr;
+  chooseGhostCopies(*load, owner ? *owner : *load->operands.front());
   return load;
 }
 
@@ -291,6 +328,8 @@ ExprPtr Checker::checkElement(const ast::Expr &source) {
       (tuple->operands.empty() || tuple->operands.front()->type.width == 1);
   if (!isAccess)
     tuple = makeExpr(Expr::Kind::Element, source.loc, type, std::move(tuple));
+  else if (!tuple->pieces.empty())
+    tuple->pieces = {Distribution(tuple->pieces[*source.element])};
   tuple->type = type;
   tuple->element = source.element;
   return tuple;
@@ -345,6 +384,9 @@ ExprPtr Checker::checkSend(const ast::Expr &source, DataType hint) {
 
 LogicalResult Checker::markAssigned(Variable &variable, Location loc) {
   variable.isAssigned = true;
+  if (!std::exchange(variable.copies, {}).empty() && !variable.isConst)
+    warning(loc) << "the ghost array '" << variable.name
+                 << "' is kept once, since it is assigned to";
   if (!variable.isConst && variable.kind != Variable::Kind::Bound)
     return success();
   InFlightDiagnostic diag =

@@ -6,6 +6,9 @@
 
 #include "Checker.h"
 
+#include "espalier/Dialect/F18A/F18AOps.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -20,16 +23,20 @@ void Checker::declareItems() {
   for (const ast::Declaration &declaration : unit->items->variables)
     checkDeclaration(declaration, /*body=*/nullptr);
   for (const ast::Function &source : unit->items->functions)
-    if (source.body)
+    if (!source.isPrototype())
       declareFunction(source);
 }
 
 void Checker::checkBodies() {
   for (const ast::Function &source : unit->items->functions) {
     Function *declared = unit->functions.lookup(source.name.text);
-    if (!source.body)
+    if (source.isPrototype())
       checkPrototype(source);
-    else if (declared && declared->loc == source.name.loc)
+    else if (!declared || declared->loc != source.name.loc)
+      continue;
+    else if (source.file)
+      readAssembly(source, *declared);
+    else
       checkFunction(source, *declared);
   }
   checkDirectives();
@@ -87,6 +94,8 @@ Function *Checker::checkSignature(const ast::Function &source) {
   Scope parameters{.parent = scope};
   llvm::SaveAndRestore inScope(scope, &parameters);
   Function declared{source.name.loc, qualify(source.name.text)};
+  if (unit->instance)
+    declared.instance = unit->instance->name.text;
   for (const ast::Parameter &parameter : source.parameters) {
     Variable *variable = checkVariable(Variable::Kind::Local, parameter.type,
                                        {.name = parameter.name});
@@ -125,6 +134,37 @@ void Checker::checkPrototype(const ast::Function &prototype) {
                             << "this declaration of '" << prototype.name.text
                             << "' has other types than its definition";
   diag.attachNote(definition->loc) << "the definition is here";
+}
+
+std::string getPathBeside(Location loc, StringRef name) {
+  SmallString<128> path;
+  if (!llvm::sys::path::is_absolute(name))
+    path =
+        llvm::sys::path::parent_path(cast<FileLineColLoc>(loc).getFilename());
+  llvm::sys::path::append(path, name);
+  return path.str().str();
+}
+
+void Checker::readAssembly(const ast::Function &source, Function &declared) {
+  unsigned arguments = 0;
+  for (const Variable *parameter : declared.parameters)
+    arguments += parameter->type.width;
+  constexpr unsigned maxValues = f18a::InvokeOp::maxValues;
+  if (declared.result->type.isVoid() ||
+      std::max(arguments, declared.result->type.width) > maxValues) {
+    error(declared.loc) << "a word of assembly takes up to " << maxValues
+                        << " words and gives 1 to " << maxValues;
+    return;
+  }
+  std::string path = getPathBeside(source.file->loc, source.file->text);
+  auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer) {
+    error(source.file->loc)
+        << "cannot read '" << path << "': " << buffer.getError().message();
+    return;
+  }
+  declared.assembly = {path, (*buffer)->getBuffer().str(),
+                       source.name.text.str()};
 }
 
 void Checker::checkFunction(const ast::Function &source, Function &declared) {
@@ -200,12 +240,11 @@ FailureOr<int64_t> Checker::checkLength(const ast::Declarator &declarator) {
     if (literal && !literal->isReal) {
       length = static_cast<int64_t>(literal->value);
     } else {
-      ExprPtr value = checkInteger(*declarator.length, "a length");
-      if (!value)
+      FailureOr<int64_t> value =
+          checkConstant(*declarator.length, "an array's length");
+      if (failed(value))
         return failure();
-      if (!value->getConstant())
-        return error(value->loc) << "an array's length must be a constant";
-      length = value->value;
+      length = *value;
     }
   } else if (const ast::Expr *list = declarator.initialiser.get()) {
     length = (getArgument(*list) ? getArgument(*list) : list)->operands.size();

@@ -121,15 +121,10 @@ ExprPtr Checker::applyOperator(const ast::Expr &source, Operator op,
   FailureOr<Places> places = checkPlaces(source.placement, type->width);
   if (failed(places))
     return nullptr;
-  if (lhs->getConstant() && right.getConstant())
-    if (std::optional<int64_t> value =
-            evaluate(op, lhs->value, right.value, type->fractionBits))
-      return makeConstant(source.loc, *type, *value);
-
-  ExprPtr result = makeExpr(Expr::Kind::Binary, source.loc, *type,
-                            std::move(lhs), std::move(rhs));
-  result->op = op;
-  result->places = std::move(*places);
+  ExprPtr result =
+      makeBinary(source.loc, *type, op, std::move(lhs), std::move(rhs));
+  if (!result->getConstant())
+    result->places = std::move(*places);
   return result;
 }
 

@@ -6,15 +6,9 @@
 
 #include "Checker.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace mlir;
 
 namespace espalier::chlorophyll {
-
-static constexpr int64_t rowStride = 100;
-static constexpr int64_t rows = 8;
-static constexpr int64_t columns = 18;
 
 /// A single layout serves every tuple element.
 static const ast::Layout &getLayout(const ast::Placement &placement,
@@ -27,13 +21,21 @@ static const ast::Layout &getLayout(const ast::Placement &placement,
 //===----------------------------------------------------------------------===//
 
 int64_t Checker::getFreshPartition(StringRef key) {
-  auto [entry, isNew] = unit->partitions.try_emplace(key, nextPartition);
-  nextPartition += isNew;
+  auto [entry, isNew] =
+      unit->partitions.try_emplace(key, program.firstFreePartition);
+  program.firstFreePartition += isNew;
   return entry->second;
 }
 
 int64_t Checker::getPartition(int64_t number) {
   return unit->instance ? getFreshPartition(std::to_string(number)) : number;
+}
+
+int64_t Checker::getDefaultPartition() {
+  // A region bounds partitions, so what it is to hold needs one.
+  return unit->instance && !unit->instance->region.empty()
+             ? getFreshPartition("")
+             : unplaced;
 }
 
 FailureOr<int64_t> Checker::checkNamedPlace(const ast::Name &name) {
@@ -52,33 +54,90 @@ FailureOr<int64_t> Checker::checkNamedPlace(const ast::Name &name) {
   return getPartition(static_cast<int64_t>(argument.value));
 }
 
-FailureOr<int64_t> Checker::checkPlaceOf(const ast::Expr &reference,
-                                         unsigned element) {
+FailureOr<Distribution> Checker::checkPlaceOf(const ast::Expr &reference,
+                                              unsigned element) {
   const Variable *variable = checkVariableName(reference);
   if (!variable || (reference.element &&
                     failed(checkElementNumber(reference, variable->type))))
     return failure();
-  std::optional<int64_t> index;
-  if (!reference.operands.empty()) {
-    ExprPtr value = checkIndex(*reference.operands.front(), *variable);
-    if (!value)
-      return failure();
-    index = value->getConstant();
-  }
   element =
       reference.element.value_or(element < variable->type.width ? element : 0);
-  return variable->distributions[element].getPartition(index);
+  const Distribution &distribution = variable->distributions[element];
+  std::optional<Distribution> place;
+  if (!reference.operands.empty()) {
+    ExprPtr index = checkIndex(*reference.operands.front(), *variable);
+    if (!index)
+      return failure();
+    place = follow(distribution, *index);
+  }
+  if (distribution.selector)
+    return distribution;
+  if (place && distribution.ends.size() > 1)
+    return *place;
+  return Distribution::whole(distribution.getPartition());
 }
 
-FailureOr<int64_t> Checker::checkPlace(const ast::Place &place,
-                                       unsigned element) {
-  if (const auto *number = std::get_if<int64_t>(&place.value))
-    return getPartition(*number);
-  if (const auto *name = std::get_if<StringRef>(&place.value))
-    return checkNamedPlace({place.loc, *name});
+FailureOr<Distribution> Checker::checkPlace(const ast::Place &place,
+                                            unsigned element) {
   if (const auto *reference = std::get_if<ast::ExprPtr>(&place.value))
     return checkPlaceOf(**reference, element);
-  return unplaced;
+  FailureOr<int64_t> partition = unplaced;
+  if (const auto *number = std::get_if<int64_t>(&place.value))
+    partition = place.isTopLevel ? *number : getPartition(*number);
+  if (const auto *name = std::get_if<StringRef>(&place.value))
+    partition = checkNamedPlace({place.loc, *name});
+  if (failed(partition))
+    return failure();
+  return Distribution::whole(*partition);
+}
+
+FailureOr<int64_t>
+Checker::checkFixedPlace(const std::optional<ast::Place> &place,
+                         unsigned element, bool hasDefault) {
+  if (!place)
+    return hasDefault ? getDefaultPartition() : unplaced;
+  FailureOr<Distribution> checked = checkPlace(*place, element);
+  if (failed(checked))
+    return failure();
+  return checked->getPartition();
+}
+
+FailureOr<Distribution> Checker::checkChoices(const ast::Layout &layout,
+                                              unsigned element) {
+  Distribution choices;
+  for (const ast::Range &range : layout.ranges) {
+    if (!range.bounds)
+      return error(range.loc) << "write '[begin:end]=' before this place";
+    auto [begin, end] = *range.bounds;
+    if (end <= begin || (!choices.ends.empty() && begin < choices.ends.back()))
+      return error(range.loc) << "ranges must be in order, and not empty";
+    FailureOr<int64_t> partition =
+        checkFixedPlace(range.place, element, /*hasDefault=*/false);
+    if (failed(partition))
+      return failure();
+    choices.ends.append({begin, end});
+    choices.partitions.append({unplaced, *partition});
+  }
+  return choices;
+}
+
+FailureOr<Distribution> Checker::checkOperatorPlace(const ast::Layout &layout,
+                                                    unsigned element) {
+  if (layout.whole)
+    return checkPlace(*layout.whole, element);
+  FailureOr<Distribution> choices = checkChoices(layout, element);
+  ExprPtr selector =
+      layout.selector ? checkInteger(*layout.selector, "what selects a place")
+                      : nullptr;
+  if (failed(choices) || (layout.selector && !selector))
+    return failure();
+  if (std::optional<Distribution> place =
+          selector ? follow(*choices, *selector) : std::nullopt)
+    return *place;
+  if (choices->isPlaced())
+    warning(layout.loc) << "this place is inferred, since no counter of a loop "
+                           "with constant bounds selects one of the ranges";
+  return Distribution::whole(unplaced);
 }
 
 LogicalResult Checker::checkLayoutCount(const ast::Placement &placement,
@@ -96,23 +155,14 @@ FailureOr<Places> Checker::checkPlaces(const ast::Placement &placement,
     return failure();
   Places places;
   for (unsigned element = 0; element < width && !placement.empty(); ++element) {
-    const ast::Layout &layout = getLayout(placement, element);
-    for (const ast::Range &range : layout.ranges)
-      if (range.place && failed(checkPlace(*range.place, element)))
-        return failure();
-    if (layout.selector) {
-      if (!checkInteger(*layout.selector, "what selects a place"))
-        return failure();
-      warning(layout.loc) << "an operator's places by range are ignored; its "
-                             "partition is inferred";
-    }
-    FailureOr<int64_t> partition =
-        layout.whole ? checkPlace(*layout.whole, element) : unplaced;
-    if (failed(partition))
+    FailureOr<Distribution> place =
+        checkOperatorPlace(getLayout(placement, element), element);
+    if (failed(place))
       return failure();
-    places.push_back(*partition);
+    cutLoop(*place);
+    places.push_back(std::move(*place));
   }
-  if (llvm::all_of(places, [](int64_t place) { return place == unplaced; }))
+  if (llvm::none_of(places, std::mem_fn(&Distribution::isPlaced)))
     places.clear();
   return places;
 }
@@ -136,7 +186,7 @@ FailureOr<Distribution> Checker::checkRanges(const ast::Layout &layout,
     if (end <= begin)
       return error(range.loc) << "this range is empty";
     FailureOr<int64_t> partition =
-        range.place ? checkPlace(*range.place, element) : unplaced;
+        checkFixedPlace(range.place, element, /*hasDefault=*/true);
     if (failed(partition))
       return failure();
     distribution.ends.push_back(covered = end);
@@ -162,7 +212,9 @@ FailureOr<Distribution> Checker::checkBlocks(const ast::Layout *layout,
   Distribution distribution;
   for (int64_t block = 0; block < count; ++block) {
     FailureOr<int64_t> partition =
-        layout ? checkPlace(*layout->ranges[block].place, element) : unplaced;
+        layout ? checkFixedPlace(layout->ranges[block].place, element,
+                                 /*hasDefault=*/true)
+               : getDefaultPartition();
     if (failed(partition))
       return failure();
     distribution.ends.push_back(std::min(length, (block + 1) * size));
@@ -183,21 +235,23 @@ FailureOr<Distribution> Checker::checkDistribution(const ast::PlacedType &type,
   if (type.blockSize && !(layout && layout->whole))
     return checkBlocks(layout, *type.blockSize, length, element);
   if (!layout)
-    return Distribution{{length}, {unplaced}};
+    return Distribution::whole(getDefaultPartition(), length);
   if (!layout->whole && !variable.length)
     return error(layout->loc) << "only an array can be spread over ranges";
   if (!layout->whole)
     return checkRanges(*layout, length, element);
-  FailureOr<int64_t> partition = checkPlace(*layout->whole, element);
-  if (failed(partition))
+  FailureOr<Distribution> place = checkPlace(*layout->whole, element);
+  if (failed(place))
     return failure();
-  return Distribution{{length}, {*partition}};
+  cutLoop(*place);
+  return place->selector ? *place
+                         : Distribution::whole(place->getPartition(), length);
 }
 
 LogicalResult Checker::placeVariable(const ast::PlacedType &type,
                                      Variable &variable) {
   if (failed(checkLayoutCount(type.placement, variable.type.width)) ||
-      failed(checkPlaces(type.ghost, variable.type.width)))
+      failed(checkLayoutCount(type.ghost, variable.type.width)))
     return failure();
   for (auto [element, distribution] : llvm::enumerate(variable.distributions)) {
     FailureOr<Distribution> checked =
@@ -206,69 +260,31 @@ LogicalResult Checker::placeVariable(const ast::PlacedType &type,
       return failure();
     distribution = std::move(*checked);
   }
+  auto isInPieces = [](const Distribution &distribution) {
+    return !distribution.selector && distribution.ends.size() > 1;
+  };
+  // What each copy must hold follows from the accesses, whatever is declared.
+  if (type.isGhost && llvm::all_of(variable.distributions, isInPieces))
+    for (const Distribution &distribution : variable.distributions)
+      variable.copies.emplace_back(distribution.ends.size());
   return success();
 }
 
-//===----------------------------------------------------------------------===//
-// Directives
-//===----------------------------------------------------------------------===//
-
-LogicalResult Checker::checkNode(const ast::Node &node) {
-  if (node.number / rowStride < rows && node.number % rowStride < columns)
-    return success();
-  return error(node.loc) << "there is no node " << node.number
-                         << "; a node is row * 100 + column, with rows 0 to "
-                         << rows - 1 << " and columns 0 to " << columns - 1;
-}
-
-void Checker::checkPin(const ast::Pin &pin) {
-  ast::Node node = pin.node;
-  if (const ast::Instance *instance = unit->instance) {
-    if (instance->region.empty()) {
-      error(pin.loc) << "a pin in a module is relative to the instance's "
-                        "region; give one, as in '@REG(0, 102)'";
-      return;
-    }
-    node.number += instance->region.front().number;
-  }
-  if (failed(checkNode(node)))
-    return;
-
-  int64_t partition = getPartition(pin.partition);
-  Pin added{pin.loc, static_cast<int>(node.number / rowStride),
-            static_cast<int>(node.number % rowStride)};
-  for (const auto &[otherPartition, other] : program.pins) {
-    bool sameNode = other.row == added.row && other.column == added.column;
-    if (sameNode == (otherPartition == partition))
-      continue;
-    InFlightDiagnostic diag = error(pin.loc);
-    if (sameNode)
-      diag << "node " << node.number << " already holds another partition";
-    else
-      diag << "partition " << pin.partition << " is pinned to two nodes";
-    diag.attachNote(other.loc) << "the other pin is here";
-    return;
-  }
-  program.pins.insert({partition, added});
-}
-
-void Checker::checkDirectives() {
-  if (unit->instance && !unit->instance->region.empty()) {
-    ArrayRef<ast::Node> region = unit->instance->region;
-    llvm::SaveAndRestore atTop(unit, &top);
-    if (!llvm::all_of(region, [&](const ast::Node &node) {
-          return succeeded(checkNode(node));
-        }))
-      return;
-    warning(region.front().loc) << "the instance is not confined to this "
-                                   "region; only its pins are honoured";
-  }
-  for (const ast::Pin &pin : unit->items->pins)
-    checkPin(pin);
-  for (const ast::Name &actor : unit->items->actors)
-    findFunction(actor, /*instance=*/"");
-  for (Location loc : unit->items->noRoutes)
-    warning(loc) << "'noroute' is ignored; these partitions may relay messages";
+LogicalResult Checker::placeCounter(const ast::Placement &placement,
+                                    Variable &counter) {
+  if (placement.empty() || failed(checkLayoutCount(placement, 1)))
+    return success(placement.empty());
+  const ast::Layout &layout = placement.front();
+  FailureOr<Distribution> place =
+      layout.whole ? checkPlace(*layout.whole, 0) : checkChoices(layout, 0);
+  if (failed(place))
+    return failure();
+  // Each core counts for itself, so this only tells what `place(i)` means.
+  if (!layout.whole)
+    place->selector = &counter;
+  if (layout.whole || counter.range)
+    counter.distributions.front() = std::move(*place);
+  return success();
 }
 
 } // namespace espalier::chlorophyll

@@ -12,6 +12,9 @@ using namespace mlir;
 
 namespace espalier::chlorophyll {
 
+/// Each part of a loop that is cut has its own copy of the body.
+static constexpr size_t maxLoopCopies = 4096;
+
 void Checker::append(Body &body, Stmt statement) {
   if (!body.exits.fallsThrough)
     return;
@@ -119,6 +122,9 @@ LogicalResult Checker::checkBounds(const ast::For &node, Stmt &loop) {
     warning(loop.loc) << "this loop never runs, because 'for' only counts up";
   loop.value->value = wrap(loop.value->value);
   loop.limit.reset();
+  Interval range{loop.value->value, loop.value->value + loop.tripCount};
+  if (!range.empty() && range.end <= largestWord)
+    loop.variable->range = range;
   return success();
 }
 
@@ -129,10 +135,16 @@ void Checker::checkStmt(const ast::For &node, Location loc, Body &body) {
   Scope counter{.parent = scope};
   llvm::SaveAndRestore inScope(scope, &counter);
   bind(node.counter, loop.variable);
-  // Each core counts for itself, so the counter's place is only checked.
-  (void)checkPlaces(node.placement, 1);
+  (void)placeCounter(node.placement, *loop.variable);
+  size_t outerCopies = std::exchange(loopCopies, 1);
   checkBlock(node.body, loop.body,
              hasBounds && !loop.limit && loop.tripCount == 0);
+  loopCopies *= loop.variable->cuts.size() + 1;
+  if (loopCopies > maxLoopCopies)
+    error(loc) << "the places in this loop cut it into "
+               << std::exchange(loopCopies, 1) << " parts; the limit is "
+               << maxLoopCopies;
+  loopCopies = std::max(loopCopies, outerCopies);
   loop.exits.returns = loop.body.exits.returns;
   append(body, std::move(loop));
 }
@@ -158,8 +170,74 @@ void Checker::checkStmt(const ast::Return &node, Location loc, Body &body) {
   append(body, std::move(exit));
 }
 
-void Checker::checkStmt(const ast::Assume &node, Location, Body &) {
-  checkWord(*node.condition, "a condition");
+/// The words `x` for which `x op bound` holds, if they are a range.
+static Interval solve(Operator op, int64_t bound) {
+  switch (op) {
+  case Operator::Equal:
+    return {bound, bound + 1};
+  case Operator::Less:
+  case Operator::LessEqual:
+    return {smallestWord, bound + (op == Operator::LessEqual)};
+  case Operator::Greater:
+  case Operator::GreaterEqual:
+    return {bound + (op == Operator::Greater), largestWord + 1};
+  default:
+    return {};
+  }
+}
+
+/// The operator that compares the same with its operands swapped.
+static Operator mirror(Operator op) {
+  for (auto [one, other] :
+       {std::pair(Operator::Less, Operator::Greater),
+        std::pair(Operator::LessEqual, Operator::GreaterEqual)})
+    if (op == one || op == other)
+      return op == one ? other : one;
+  return op;
+}
+
+void Checker::checkAssumption(const ast::Expr &condition, Body &body) {
+  if (condition.op == Operator::LogicalAnd) {
+    for (const ast::ExprPtr &operand : condition.operands)
+      checkAssumption(*operand, body);
+    return;
+  }
+  Location loc = condition.loc;
+  Stmt promise{.kind = Stmt::Kind::Assume,
+               .loc = loc,
+               .value = checkWord(condition, "a condition")};
+  if (!promise.value)
+    return;
+
+  // A literal that is written unsigned has wrapped, and bounds nothing.
+  bool isSigned =
+      llvm::none_of(condition.operands, [&](const ast::ExprPtr &operand) {
+        return getLiteral(*operand) &&
+               getLiteral(*operand)->value > largestWord;
+      });
+  if (isComparison(promise.value->op) && isSigned) {
+    bool isMirrored = promise.value->operands[0]->getConstant().has_value();
+    ExprPtr &subject = promise.value->operands[isMirrored];
+    const Expr &bound = *promise.value->operands[!isMirrored];
+    if (subject->kind == Expr::Kind::Load && subject->operands.empty() &&
+        bound.getConstant())
+      promise.promised =
+          solve(isMirrored ? mirror(promise.value->op) : promise.value->op,
+                bound.value);
+    if (!promise.promised.empty())
+      promise.value = ExprPtr(std::move(subject));
+  }
+  if (promise.promised.empty()) {
+    promise.value =
+        makeBinary(loc, {}, Operator::NotEqual, std::move(promise.value),
+                   makeConstant(loc, {}, 0));
+    promise.promised = {1, 2};
+  }
+  append(body, std::move(promise));
+}
+
+void Checker::checkStmt(const ast::Assume &node, Location, Body &body) {
+  checkAssumption(*node.condition, body);
 }
 
 } // namespace espalier::chlorophyll

@@ -117,15 +117,15 @@ const ast::Expr *Checker::getArgument(const ast::Expr &expr) const {
 }
 
 std::string Checker::qualify(StringRef name) const {
-  return unit->instance ? (unit->instance->name.text + "." + name).str()
-                        : name.str();
+  return chlorophyll::qualify(unit->instance ? unit->instance->name.text : "",
+                              name);
 }
 
 Variable *Checker::createVariable(Variable::Kind kind, const ast::Name &name,
                                   DataType type) {
   Variable &variable = program.variables.emplace_back(
       Variable{kind, name.loc, qualify(name.text), type});
-  variable.distributions.assign(type.width, Distribution{{1}, {unplaced}});
+  variable.distributions.assign(type.width, Distribution::whole(unplaced));
   return &variable;
 }
 

@@ -22,14 +22,27 @@
 
 namespace espalier::chlorophyll {
 
+/// The file that `name` means in the source at `loc`.
+std::string getPathBeside(mlir::Location loc, llvm::StringRef name);
+
 /// A method that returns a pointer returns null once an error is reported.
 class Checker {
 public:
   explicit Checker(const ast::File &file)
-      : file(file), program{.loc = file.loc}, top{.items = &file.items},
-        nextPartition(file.firstFreePartition) {}
+      : file(file),
+        program{.loc = file.loc, .firstFreePartition = file.firstFreePartition},
+        top{.items = &file.items} {}
 
   mlir::FailureOr<Program> check();
+
+  static ExprPtr makeExpr(Expr::Kind kind, mlir::Location loc, DataType type,
+                          ExprPtr lhs = nullptr, ExprPtr rhs = nullptr);
+  static ExprPtr makeConstant(mlir::Location loc, DataType type, int64_t value);
+  static ExprPtr makeLoad(mlir::Location loc, Variable *variable,
+                          ExprPtr index = nullptr);
+  /// Folds constants. Without `rhs`, `lhs` is both operands.
+  static ExprPtr makeBinary(mlir::Location loc, DataType type, Operator op,
+                            ExprPtr lhs, ExprPtr rhs);
 
 private:
   using LogicalResult = llvm::LogicalResult;
@@ -58,12 +71,6 @@ private:
     llvm::MapVector<llvm::StringRef, Function *> functions;
     /// The program's number for each partition number or name written here.
     llvm::StringMap<int64_t> partitions;
-  };
-
-  /// The loop of a `map` or `reduce`. Its first array sets the length.
-  struct Traversal {
-    Variable *counter;
-    std::optional<int64_t> length;
   };
 
   struct CallSite {
@@ -96,6 +103,7 @@ private:
   Function *checkSignature(const ast::Function &source);
   void checkPrototype(const ast::Function &prototype);
   void checkBodies();
+  void readAssembly(const ast::Function &source, Function &declared);
   void checkFunction(const ast::Function &source, Function &declared);
   /// Appends to `body`, which is null for globals.
   void checkDeclaration(const ast::Declaration &declaration, Body *body);
@@ -110,12 +118,22 @@ private:
   // Places: CheckPlaces.cpp.
   int64_t getPartition(int64_t number);
   int64_t getFreshPartition(llvm::StringRef key);
+  /// The partition of a variable without an annotation.
+  int64_t getDefaultPartition();
   FailureOr<int64_t> checkNamedPlace(const ast::Name &name);
-  FailureOr<int64_t> checkPlaceOf(const ast::Expr &reference, unsigned element);
-  FailureOr<int64_t> checkPlace(const ast::Place &place, unsigned element);
+  FailureOr<Distribution> checkPlaceOf(const ast::Expr &reference,
+                                       unsigned element);
+  FailureOr<Distribution> checkPlace(const ast::Place &place, unsigned element);
+  /// A missing place is the default partition if `hasDefault`.
+  FailureOr<int64_t> checkFixedPlace(const std::optional<ast::Place> &place,
+                                     unsigned element, bool hasDefault);
+  FailureOr<Distribution> checkChoices(const ast::Layout &layout,
+                                       unsigned element);
+  FailureOr<Distribution> checkOperatorPlace(const ast::Layout &layout,
+                                             unsigned element);
   LogicalResult checkLayoutCount(const ast::Placement &placement,
                                  unsigned width);
-  /// Checks the annotation of a value; ranges in it place nothing.
+  /// Checks the annotation of a value.
   FailureOr<Places> checkPlaces(const ast::Placement &placement,
                                 unsigned width);
   FailureOr<Distribution> checkRanges(const ast::Layout &layout, int64_t length,
@@ -126,9 +144,35 @@ private:
                                             const Variable &variable,
                                             unsigned element);
   LogicalResult placeVariable(const ast::PlacedType &type, Variable &variable);
-  LogicalResult checkNode(const ast::Node &node);
+  LogicalResult placeCounter(const ast::Placement &placement,
+                             Variable &counter);
+
+  // Directives: CheckDirectives.cpp.
+  FailureOr<ga144::NodeId> checkNode(const ast::Node &node);
   void checkPin(const ast::Pin &pin);
+  FailureOr<std::vector<ga144::NodeId>>
+  checkRegion(const ast::Instance &instance);
   void checkDirectives();
+
+  // What follows a loop's counter: CheckPieces.cpp.
+
+  /// The place that `index` picks from `ranges`, if a constant or a counter
+  /// decides it.
+  static std::optional<Distribution> follow(Distribution ranges,
+                                            const Expr &index);
+  static void cutLoop(const Distribution &place);
+  /// Makes `load` read the copy of a ghost array that holds element `anchor`.
+  void chooseGhostCopies(Expr &load, const Expr &anchor);
+  static void followPieces(Variable &counter, const Variable &array);
+
+  // Pins and delays: CheckPins.cpp. All but the first fill in `call`.
+  ExprPtr checkPinCall(const ast::Expr &source);
+  LogicalResult checkPinInput(const ast::Expr &source, Expr &call);
+  LogicalResult checkSetIo(const ast::Expr &source, Expr &call);
+  LogicalResult checkDelay(const ast::Expr &source, Expr &call);
+  ExprPtr checkField(const ast::Expr &source, llvm::StringRef what,
+                     int64_t mask);
+  FailureOr<double> checkVolts(const ast::Expr &source);
 
   // Statements: CheckStatements.cpp. Each appends to `body`.
   static void append(Body &body, Stmt statement);
@@ -141,15 +185,11 @@ private:
   void checkStmt(const ast::For &node, mlir::Location loc, Body &body);
   void checkStmt(const ast::Return &node, mlir::Location loc, Body &body);
   void checkStmt(const ast::Assume &node, mlir::Location loc, Body &body);
+  void checkAssumption(const ast::Expr &condition, Body &body);
   LogicalResult checkBounds(const ast::For &node, Stmt &loop);
 
   // Expressions: CheckExpressions.cpp. A literal or `in()` takes its fraction
   // bits from `hint`.
-  static ExprPtr makeExpr(Expr::Kind kind, mlir::Location loc, DataType type,
-                          ExprPtr lhs = nullptr, ExprPtr rhs = nullptr);
-  static ExprPtr makeConstant(mlir::Location loc, DataType type, int64_t value);
-  static ExprPtr makeLoad(mlir::Location loc, Variable *variable,
-                          ExprPtr index = nullptr);
   ExprPtr checkExpr(const ast::Expr &source, DataType hint);
   /// Requires a value.
   ExprPtr checkValue(const ast::Expr &source, DataType hint = {});
@@ -158,6 +198,8 @@ private:
                     DataType hint = {});
   /// Requires one `int`.
   ExprPtr checkInteger(const ast::Expr &source, llvm::StringRef what);
+  FailureOr<int64_t> checkConstant(const ast::Expr &source,
+                                   llvm::StringRef what);
   /// Requires that `value` has one word or as many as `target`.
   ExprPtr requireWidth(ExprPtr value, DataType target);
   /// Requires that `value` can be assigned to a `target`.
@@ -199,7 +241,7 @@ private:
 
   // Calls: CheckCalls.cpp.
   bool isBuiltin(const ast::Expr &source, llvm::StringRef name) const;
-  const Function *findFunction(const ast::Name &name, llvm::StringRef instance);
+  Function *findFunction(const ast::Name &name, llvm::StringRef instance);
   LogicalResult checkArgumentCount(const ast::Name &callee, size_t given,
                                    size_t expected,
                                    mlir::LocationAttr declaration = {});
@@ -212,8 +254,9 @@ private:
   const Function *checkFunctionArgument(const ast::Expr &source,
                                         size_t argumentCount);
   /// These return the element at the counter. A sequence is an array or a map.
-  ExprPtr checkMap(const ast::Expr &source, Traversal &traversal);
-  ExprPtr checkSequence(const ast::Expr &source, Traversal &traversal);
+  /// The first array gives the counter its range.
+  ExprPtr checkMap(const ast::Expr &source, Variable &counter);
+  ExprPtr checkSequence(const ast::Expr &source, Variable &counter);
   ExprPtr checkReduce(const ast::Expr &source);
   void checkMapAssignment(const ast::Expr &source, Body &body);
 
@@ -226,7 +269,6 @@ private:
   llvm::DenseMap<const Function *, llvm::SmallVector<CallSite>> calls;
   /// Each instance of a module would repeat the module's diagnostics.
   llvm::DenseSet<mlir::Location> errorLocations, warningLocations;
-  int64_t nextPartition;
   int64_t arrayWords = 0;
 
   // Where the checker is.
@@ -236,6 +278,8 @@ private:
   /// Whether a constant condition skips this code. It may then divide by zero
   /// or index out of range, as in a module that tests its parameters.
   bool inSkippedCode = false;
+  /// The most copies of a statement that cutting has made in the present loop.
+  size_t loopCopies = 1;
 };
 
 } // namespace espalier::chlorophyll

@@ -13,8 +13,8 @@ using namespace mlir;
 
 namespace espalier::chlorophyll {
 
-static int64_t getPlace(const Expr &expr, unsigned element) {
-  return expr.places.empty() ? unplaced : expr.places[element];
+int64_t Emitter::getPlace(const Expr &expr, unsigned element) {
+  return expr.places.empty() ? unplaced : resolve(expr.places[element]);
 }
 
 Emitter::Words Emitter::emitExpr(const Expr &expr) {
@@ -48,6 +48,12 @@ Emitter::Words Emitter::emitExpr(const Expr &expr) {
     return emitAssignment(expr);
   case Expr::Kind::Reduce:
     return emitReduce(expr);
+  case Expr::Kind::SetIo:
+  case Expr::Kind::ReadPin:
+  case Expr::Kind::AwaitPin:
+  case Expr::Kind::ReadAnalog:
+  case Expr::Kind::Delay:
+    return emitPinCall(expr);
   }
   llvm_unreachable("unknown kind of expression");
 }
@@ -98,6 +104,9 @@ Emitter::Words Emitter::emitBinary(const Expr &expr) {
     pair = builder.createPair(expr.op, lhs.front(), rhs.front());
   Words results;
   for (unsigned i : llvm::seq(expr.type.width)) {
+    if (expr.type.width > 1)
+      builder.setLoc(builder.locate(FusedLoc::get(
+          builder.getContext(), {expr.loc}, builder.getI32IntegerAttr(i))));
     int64_t place = getPlace(expr, i);
     Value result;
     if (givesPair(expr.op))
@@ -141,19 +150,33 @@ SmallVector<Emitter::Address, 2> Emitter::emitAddresses(const Expr &access) {
   std::optional<int64_t> knownIndex;
   if (variable.length) {
     indices = emitExpr(*access.operands[0]);
-    for (Value &index : indices)
-      index = builder.createIndex(index);
     knownIndex = access.operands[0]->getConstant();
   }
   SmallVector<Address, 2> addresses;
-  for (unsigned i : llvm::seq(access.type.width)) {
-    unsigned element = access.element.value_or(variable.type.width > 1 ? i : 0);
+  if (!variable.copies.empty()) {
+    for (auto [word, owner] : llvm::enumerate(access.pieces)) {
+      unsigned element = access.getElement(word);
+      int64_t piece = owner.selector
+                          ? owner.getPartition(partBegins.at(owner.selector))
+                          : owner.getPartition();
+      Value index = builder.createOrFold<arith::AddIOp>(
+          indices.front(),
+          builder.createWord(-variable.copies[element][piece].begin));
+      addresses.push_back({getMemRef(variable, element, piece),
+                           {builder.createIndex(index)},
+                           unplaced});
+    }
+    return addresses;
+  }
+  for (Value &index : indices)
+    index = builder.createIndex(index);
+  for (unsigned word : llvm::seq(access.type.width)) {
+    unsigned element = access.getElement(word);
     Address &address = addresses.emplace_back();
     address.memref = getMemRef(variable, element);
-    address.partition =
-        variable.distributions[element].getPartition(knownIndex);
+    address.partition = resolve(variable.distributions[element], knownIndex);
     if (variable.length)
-      address.indices = {indices.get(i)};
+      address.indices = {indices.get(word)};
   }
   return addresses;
 }
@@ -172,23 +195,13 @@ Emitter::Words Emitter::emitCall(const Expr &expr) {
   for (auto [operand, parameter] :
        llvm::zip_equal(expr.operands, expr.callee->parameters))
     arguments.append(emitRepeated(*operand, parameter->type.width));
-  auto call =
-      func::CallOp::create(builder, functions.at(expr.callee), arguments);
-  return Words(call.result_begin(), call.result_end());
+  return createCall(*expr.callee, arguments);
 }
 
-Emitter::Words Emitter::emitReduce(const Expr &expr) {
-  Words start = emitRepeated(*expr.operands[0], expr.type.width);
-  declareLocal(*expr.variable);
-  SmallVector<Address, 2> sum = getAddresses(*expr.variable);
-  store(sum, start);
-  {
-    OpBuilder::InsertionGuard guard(builder);
-    Value counter = enterCountedLoop(0, expr.value);
-    values[expr.counter] = {counter};
-    store(sum, emitExpr(*expr.operands[1]));
-  }
-  return load(sum);
+Emitter::Words Emitter::createCall(const Function &callee,
+                                   ValueRange arguments) {
+  auto call = func::CallOp::create(builder, getFunction(callee), arguments);
+  return Words(call.result_begin(), call.result_end());
 }
 
 } // namespace espalier::chlorophyll

@@ -12,7 +12,7 @@
 
 #include "Emitter.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -103,6 +103,10 @@ void Emitter::emitStatement(const Stmt &statement) {
     return emitWhile(statement);
   case Stmt::Kind::For:
     return emitFor(statement);
+  case Stmt::Kind::Map:
+    return emitMap(statement);
+  case Stmt::Kind::Assume:
+    return emitAssumption(statement);
   case Stmt::Kind::Return:
     return emitReturn(statement);
   }
@@ -134,49 +138,23 @@ void Emitter::emitWhile(const Stmt &loop) {
   scf::YieldOp::create(builder);
 }
 
-Value Emitter::enterLoop(Value from, Value to, bool isUnsigned) {
-  auto loop = scf::ForOp::create(builder, from, to, builder.createWord(1));
-  loop.setUnsignedCmp(isUnsigned);
-  builder.setInsertionPointToStart(loop.getBody());
-  return loop.getInductionVar();
-}
-
-Value Emitter::enterCountedLoop(int64_t first, int64_t count) {
-  if (count == wordValues) {
-    // No word holds this count, so go round the two halves.
-    Value half = enterCountedLoop(0, 2);
-    Value offset =
-        arith::ShLIOp::create(builder, half, builder.createWord(wordBits - 1));
-    return arith::AddIOp::create(builder, offset,
-                                 enterCountedLoop(first, count / 2));
-  }
-  bool isSigned = count <= largestWord && first + count <= largestWord;
-  Value from = builder.createWord(isSigned ? first : 0);
-  Value to = builder.createWord(isSigned ? first + count : count);
-  Value counter = enterLoop(from, to, !isSigned);
-  if (isSigned || first == 0)
-    return counter;
-  return arith::AddIOp::create(builder, counter, builder.createWord(first));
-}
-
-void Emitter::emitFor(const Stmt &loop) {
-  OpBuilder::InsertionGuard guard(builder);
-  Value counter;
-  if (loop.limit) {
-    Value from = emitExpr(*loop.value).front();
-    counter = enterLoop(from, emitExpr(*loop.limit).front(), false);
-  } else {
-    counter = enterCountedLoop(loop.value->value, loop.tripCount);
-  }
-  values[loop.variable] = {counter};
-  emitStatements(loop.body.statements, loop.exits.returns);
-}
-
 void Emitter::emitReturn(const Stmt &exit) {
   if (exit.value)
     store(getAddresses(*function->result), emitExpr(*exit.value));
   if (runningFlag)
     memref::StoreOp::create(builder, builder.createWord(0), runningFlag);
+}
+
+void Emitter::emitAssumption(const Stmt &promise) {
+  const Expr &subject = *promise.value;
+  Value narrowed = dataflow::AssumeOp::create(
+      builder, emitExpr(subject).front(), promise.promised.begin,
+      promise.promised.end - 1);
+  // A global that nothing assigns to is constant, and a counter has no storage.
+  if (subject.kind == Expr::Kind::Load &&
+      (subject.variable->kind == Variable::Kind::Local ||
+       subject.variable->isAssigned))
+    store(emitAddresses(subject), {narrowed});
 }
 
 } // namespace espalier::chlorophyll

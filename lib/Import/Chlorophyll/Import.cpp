@@ -11,6 +11,7 @@
 #include "Parser.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/F18A/F18AWords.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -37,7 +38,10 @@ OwningOpRef<ModuleOp> espalier::importChlorophyll(llvm::SourceMgr &sources,
                        func::FuncDialect, memref::MemRefDialect,
                        scf::SCFDialect, spatial::SpatialDialect>();
   OwningOpRef<ModuleOp> module = Emitter(*program).emit();
-  if (failed(verify(*module)))
+  auto checkWord = [](f18a::InvokeOp op) {
+    return WalkResult(LogicalResult(f18a::loadWord(op)));
+  };
+  if (failed(verify(*module)) || module->walk(checkWord).wasInterrupted())
     return nullptr;
   return module;
 }

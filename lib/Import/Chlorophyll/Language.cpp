@@ -10,15 +10,15 @@
 
 namespace espalier::chlorophyll {
 
-std::string DataType::quote() const {
+std::string DataType::str() const {
   if (isVoid())
-    return "'void'";
+    return "void";
   std::string text =
-      isFixedPoint() ? "'fix" + std::to_string(wordBits - fractionBits) + "_t"
-                     : "'int";
+      isFixedPoint() ? "fix" + std::to_string(wordBits - fractionBits) + "_t"
+                     : "int";
   if (width > 1)
     text += "::" + std::to_string(width);
-  return text + "'";
+  return text;
 }
 
 std::optional<int64_t> evaluate(Operator op, int64_t lhs, int64_t rhs,

@@ -41,8 +41,9 @@ struct DataType {
   DataType withWidth(unsigned words) const { return {fractionBits, words}; }
   bool operator==(const DataType &) const = default;
 
-  /// Spells the type as in a program, between quotes.
-  std::string quote() const;
+  /// Spells the type as in a program.
+  std::string str() const;
+  std::string quote() const { return "'" + str() + "'"; }
 };
 
 enum class Operator : uint8_t {

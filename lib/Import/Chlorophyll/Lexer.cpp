@@ -61,12 +61,15 @@ private:
   LogicalResult skipSpaceAndComments();
   Token lexWord();
   FailureOr<Token> lexNumber();
+  FailureOr<Token> lexString();
   LogicalResult rejectCharacter() const;
 
   StringAttr file;
   StringRef rest;
   unsigned line = 1;
   unsigned column = 1;
+  /// Only the name of a file after `extern` is a string.
+  bool followsExtern = false;
 };
 } // namespace
 
@@ -109,6 +112,7 @@ Token Lexer::lexWord() {
   StringRef word = rest.take_while(isWordCharacter);
   bool isKeyword =
       llvm::is_contained(keywords, word) || getFixedPointIntegerBits(word);
+  followsExtern = word == "extern";
   return take(isKeyword ? Token::Kind::Keyword : Token::Kind::Identifier,
               word.size());
 }
@@ -138,6 +142,13 @@ FailureOr<Token> Lexer::lexNumber() {
   return token;
 }
 
+FailureOr<Token> Lexer::lexString() {
+  size_t end = rest.find_first_of("\"\r\n", 1);
+  if (end == StringRef::npos || rest[end] != '"')
+    return emitError(here(), "this name has no closing '\"'");
+  return take(Token::Kind::String, end + 1);
+}
+
 LogicalResult Lexer::rejectCharacter() const {
   char c = rest.front();
   if (c == '"' || c == '\'')
@@ -159,6 +170,8 @@ LogicalResult Lexer::rejectCharacter() const {
 FailureOr<Token> Lexer::next() {
   if (failed(skipSpaceAndComments()))
     return failure();
+  if (std::exchange(followsExtern, false) && rest.starts_with('"'))
+    return lexString();
   if (rest.empty())
     return take(Token::Kind::End, 0);
   if (llvm::isDigit(rest.front()) ||

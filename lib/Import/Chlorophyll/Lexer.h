@@ -20,9 +20,17 @@ namespace espalier::chlorophyll {
 
 /// A token. Keywords and punctuation are told apart by their text.
 struct Token {
-  enum class Kind : uint8_t { Identifier, Keyword, Number, Punctuation, End };
+  enum class Kind : uint8_t {
+    Identifier,
+    Keyword,
+    Number,
+    String,
+    Punctuation,
+    End
+  };
 
   Kind kind;
+  /// A string has its quotes.
   llvm::StringRef text;
   mlir::Location loc;
   /// The value of a number.

@@ -110,7 +110,7 @@ ast::ExprPtr Parser::parseExpr() {
   ast::ExprPtr expr = makeExpr(compound ? Kind::Update : Kind::Assign, take());
   if (compound)
     expr->op = compound->op;
-  if ((compound && parseOptionalPlacement(expr->placement)) ||
+  if ((compound && parseOperatorPlacement(*expr)) ||
       addOperand(*expr, std::move(lhs)))
     return nullptr;
   return withOperand(std::move(expr), parseExpr());
@@ -165,8 +165,7 @@ ast::ExprPtr Parser::parseBinary(unsigned minPrecedence) {
       expr->text = tokens[position].text = peek().text.drop_front();
     else
       take();
-    if (parseOptionalPlacement(expr->placement) ||
-        addOperand(*expr, std::move(lhs)))
+    if (parseOperatorPlacement(*expr) || addOperand(*expr, std::move(lhs)))
       return nullptr;
     lhs = withOperand(std::move(expr), parseBinary(infix->precedence + 1));
   }
@@ -187,8 +186,7 @@ ast::ExprPtr Parser::parsePrefix() {
 
   ast::ExprPtr expr = makeExpr(Kind::Unary, take());
   expr->op = prefix->op;
-  if (parseOptionalPlacement(expr->placement) ||
-      addOperand(*expr, parsePrefix()))
+  if (parseOperatorPlacement(*expr) || addOperand(*expr, parsePrefix()))
     return nullptr;
   ast::ExprPtr &operand = expr->operands.front();
   if (expr->op != Operator::Negate || operand->kind != Kind::Number)
@@ -217,12 +215,13 @@ ast::ExprPtr Parser::parseSuffix(ast::ExprPtr operand) {
   if (at("**2")) {
     expr = makeExpr(Kind::Unary, take());
     expr->op = Operator::Square;
-    if (parseOptionalPlacement(expr->placement))
+    if (parseOperatorPlacement(*expr))
       return nullptr;
   } else if (at("!")) {
     expr = makeExpr(Kind::Send, take());
     if (parsePlacement(expr->placement))
       return nullptr;
+    addSlot(ast::Slot::Kind::Fixed, expr->text.end(), "any");
   } else if (at("::")) {
     expr = makeExpr(Kind::Element, take());
     if (parseElementNumber(*expr))
@@ -231,7 +230,7 @@ ast::ExprPtr Parser::parseSuffix(ast::ExprPtr operand) {
     // `n-->0` is `n-- > 0`.
     expr = makeStep(Kind::PostUpdate, peek());
     expr->text = "--";
-    tokens[position].text = ">";
+    tokens[position].text = peek().text.take_back();
   } else {
     expr = makeStep(Kind::PostUpdate, take());
   }

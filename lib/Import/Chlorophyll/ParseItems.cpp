@@ -7,6 +7,7 @@
 #include "Parser.h"
 
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -23,18 +24,27 @@ FailureOr<ast::File> Parser::parseFile() {
       return failure();
   }
   file.firstFreePartition = firstFreePartition;
+  file.slots = std::move(slots);
   return file;
 }
 
 ParseResult Parser::parseItem(ast::Items &items) {
   if (accept(";"))
     return success();
-  if (at("#"))
-    return parsePin(items);
-  if (accept("actor"))
+  if (at("#") || at("noroute")) {
+    const char *begin = position ? getEnd() : peek().text.begin();
+    // A comment before it stays.
+    if (!StringRef(begin, peek().text.begin() - begin).trim().empty())
+      begin = peek().text.begin();
+    if (at("#") ? parsePin(items) : parseNoRoute(items))
+      return failure();
+    addSlot(ast::Slot::Kind::Fixed, begin);
+    return success();
+  }
+  if (at("actor"))
     return parseActor(items);
-  if (at("noroute"))
-    return parseNoRoute(items);
+  if (at("extern"))
+    return parseExtern(items);
   if (rejectUnknownType())
     return failure();
   if (!atType())
@@ -57,9 +67,8 @@ ParseResult Parser::parseItem(ast::Items &items) {
 //===----------------------------------------------------------------------===//
 
 ParseResult Parser::parseModule(ast::File &file) {
-  // Numbers in a module are its own, and take none from the top level.
-  llvm::SaveAndRestore keep(firstFreePartition);
-  take();
+  llvm::SaveAndRestore inside(inModule, true);
+  const char *begin = take().text.begin();
   FailureOr<ast::Name> name = parseName("the module's name");
   if (failed(name))
     return failure();
@@ -81,6 +90,8 @@ ParseResult Parser::parseModule(ast::File &file) {
     if (parseItem(module.items))
       return failure();
   }
+  module.text = {name->text.end(), size_t(getEnd() - name->text.end())};
+  addSlot(ast::Slot::Kind::Module, begin).index = file.modules.size() - 1;
   return success();
 }
 
@@ -91,24 +102,32 @@ ParseResult Parser::parseInstance(ast::File &file) {
   FailureOr<ast::Name> module = parseName("a module's name");
   if (failed(module))
     return failure();
+  addSlot(ast::Slot::Kind::ModuleName, module->text.begin()).index =
+      file.instances.size();
   ast::Instance &instance = file.instances.emplace_back(
       ast::Instance{.name = *name, .module = *module});
   auto parseArgument = [&] {
     return success(instance.arguments.emplace_back(parseInitialiser()) !=
                    nullptr);
   };
-  return failure(parseList("(", ")", parseArgument) ||
-                 (accept("@") && parseRegion(instance.region)) || expect(";"));
+  if (parseList("(", ")", parseArgument))
+    return failure();
+  const char *begin = getEnd();
+  if (accept("@") && parseRegion(instance))
+    return failure();
+  addSlot(ast::Slot::Kind::Fixed, begin);
+  return expect(";");
 }
 
-ParseResult Parser::parseRegion(std::vector<ast::Node> &region) {
+ParseResult Parser::parseRegion(ast::Instance &instance) {
   auto parseMember = [&]() -> LogicalResult {
     FailureOr<ast::Node> node = parseNode();
     if (succeeded(node))
-      region.push_back(*node);
+      instance.region.push_back(*node);
     return node;
   };
-  if (!accept("REG"))
+  instance.isRectangle = accept("REG");
+  if (!instance.isRectangle)
     return parseList("{", "}", parseMember);
   return failure(expect("(") || failed(parseMember()) || expect(",") ||
                  failed(parseMember()) || expect(")"));
@@ -138,6 +157,7 @@ ParseResult Parser::parsePin(ast::Items &items) {
 }
 
 ParseResult Parser::parseActor(ast::Items &items) {
+  const char *begin = take().text.begin();
   bool isWholeFunction = accept("*");
   FailureOr<ast::Name> function = parseName("a function's name");
   if (failed(function))
@@ -146,17 +166,36 @@ ParseResult Parser::parseActor(ast::Items &items) {
   if (isWholeFunction && !at("@"))
     return expect(";");
   int64_t partition = 0;
-  return failure(expect("@") || expect("(") || parsePartition(partition) ||
-                 expect("~>") || parsePartition(partition) || expect(")") ||
-                 expect(";"));
+  if (expect("@") || expect("(") || parsePartition(partition) || expect("~>") ||
+      parsePartition(partition) || expect(")"))
+    return failure();
+  addSlot(ast::Slot::Kind::Fixed, begin, ("actor* " + function->text).str());
+  return expect(";");
 }
 
 ParseResult Parser::parseNoRoute(ast::Items &items) {
-  items.noRoutes.push_back(take().loc);
-  int64_t partition = 0;
+  take();
   return failure(expect("@") || parseList("{", "}", [&] {
-                   return parsePartition(partition);
+                   return parsePartition(
+                       items.noRoutes.emplace_back(peek().loc).partition);
                  }));
+}
+
+ParseResult Parser::parseExtern(ast::Items &items) {
+  take();
+  if (peek().kind != Token::Kind::String)
+    return expected("the name of a file of assembly in double quotes");
+  ast::Name file{peek().loc, peek().text.drop_front().drop_back()};
+  addSlot(ast::Slot::Kind::File, take().text.begin());
+  FailureOr<ast::PlacedType> result = parsePlacedType();
+  if (failed(result) || parseFunction(std::move(*result), items))
+    return failure();
+  ast::Function &function = items.functions.back();
+  if (function.body)
+    return emitError(function.name.loc,
+                     "an 'extern' function has no body here");
+  function.file = file;
+  return success();
 }
 
 //===----------------------------------------------------------------------===//
@@ -208,11 +247,12 @@ ParseResult Parser::parseDataType(DataType &type) {
 FailureOr<ast::PlacedType> Parser::parsePlacedType() {
   ast::PlacedType placed{.loc = peek().loc};
   placed.isConst = accept("const");
-  bool isGhost = accept("ghost");
-  placed.needsArray = isGhost || accept("cluster");
-  if ((isGhost && parseOptionalPlacement(placed.ghost)) ||
+  placed.isGhost = accept("ghost");
+  placed.needsArray = placed.isGhost || accept("cluster");
+  if ((placed.isGhost && parseReplacedPlacement(placed.ghost)) ||
       parseDataType(placed.type))
     return failure();
+  const char *begin = getEnd();
   if (accept("[")) {
     placed.needsArray = true;
     if ((!at("]") && parseInteger("a block size", 1, wordValues,
@@ -222,6 +262,7 @@ FailureOr<ast::PlacedType> Parser::parsePlacedType() {
   }
   if (parseOptionalPlacement(placed.placement))
     return failure();
+  placed.placeText = {begin, size_t(getEnd() - begin)};
   return placed;
 }
 
@@ -233,6 +274,7 @@ ParseResult Parser::parseFunction(ast::PlacedType result, ast::Items &items) {
   FailureOr<ast::Name> name = parseName("the function's name");
   if (failed(name))
     return failure();
+  addVariableSlot(result, *name);
   ast::Function &function = items.functions.emplace_back(
       ast::Function{.result = std::move(result), .name = *name});
   if (parseList("(", ")", [&] { return parseParameter(function); }))
@@ -255,6 +297,7 @@ ParseResult Parser::parseParameter(ast::Function &function) {
   if (at("[") || type->needsArray)
     return emitError(name->loc, "an array cannot be a parameter; make it "
                                 "global, or pass a tuple");
+  addVariableSlot(*type, *name);
   function.parameters.push_back({std::move(*type), *name});
   return success();
 }
@@ -280,7 +323,17 @@ ParseResult Parser::parseDeclarator(ast::Declaration &declaration) {
 
 FailureOr<ast::Declaration> Parser::parseDeclaration(ast::PlacedType type) {
   ast::Declaration declaration{.type = std::move(type)};
+  // Each name has its own place, so it needs a declaration of its own.
+  const ast::PlacedType &placed = declaration.type;
+  std::string restart =
+      llvm::formatv("; {0}{1}{2}", placed.isConst ? "const " : "",
+                    placed.isGhost ? "ghost " : "", placed.type.str());
   do {
+    addVariableSlot(placed, {peek().loc, peek().text});
+    if (!declaration.declarators.empty()) {
+      slots.back().text = tokens[position - 1].text;
+      slots.back().prefix = restart;
+    }
     if (parseDeclarator(declaration))
       return failure();
   } while (accept(","));

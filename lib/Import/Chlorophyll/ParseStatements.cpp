@@ -128,7 +128,7 @@ ParseResult Parser::parseFor(ast::Block &block) {
   ast::For &node = append(block, loc, ast::For{.counter = *counter});
   return failure(expect("from") || parseInto(node.from) || expect("to") ||
                  parseInto(node.to) || expect(")") ||
-                 parseOptionalPlacement(node.placement) ||
+                 parseReplacedPlacement(node.placement) ||
                  parseStatement(node.body));
 }
 

@@ -6,6 +6,7 @@
 
 #include "Parser.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -104,10 +105,11 @@ ParseResult Parser::checkNesting() const {
 // Placements
 //===----------------------------------------------------------------------===//
 
-ParseResult Parser::parsePartition(int64_t &partition) {
+ParseResult Parser::parsePartition(int64_t &partition, bool isTopLevel) {
   if (parseInteger("a partition number", 0, maxPartition, partition))
     return failure();
-  firstFreePartition = std::max(firstFreePartition, partition + 1);
+  if (isTopLevel || !inModule)
+    firstFreePartition = std::max(firstFreePartition, partition + 1);
   return success();
 }
 
@@ -124,8 +126,10 @@ FailureOr<ast::Place> Parser::parsePlace() {
       return failure();
   } else if (peek().kind == Token::Kind::Identifier) {
     place.value = take().text;
-  } else if (!accept("any") && parsePartition(place.value.emplace<int64_t>())) {
-    return failure();
+  } else if (!accept("any")) {
+    place.isTopLevel = accept("::");
+    if (parsePartition(place.value.emplace<int64_t>(), place.isTopLevel))
+      return failure();
   }
   return place;
 }
@@ -171,6 +175,45 @@ ParseResult Parser::parsePlacement(ast::Placement &placement) {
 
 ParseResult Parser::parseOptionalPlacement(ast::Placement &placement) {
   return accept("@") ? parsePlacement(placement) : ParseResult(success());
+}
+
+//===----------------------------------------------------------------------===//
+// Slots
+//===----------------------------------------------------------------------===//
+
+ast::Slot &Parser::addSlot(ast::Slot::Kind kind, const char *begin,
+                           std::string prefix) {
+  return slots.emplace_back(kind, StringRef(begin, getEnd() - begin),
+                            tokens[position - 1].loc, std::move(prefix));
+}
+
+void Parser::addVariableSlot(const ast::PlacedType &type,
+                             const ast::Name &name) {
+  slots.push_back(
+      {ast::Slot::Kind::Variable, type.placeText, name.loc, "", name.text});
+}
+
+ParseResult Parser::parseOperatorPlacement(ast::Expr &expr) {
+  const char *begin = getEnd();
+  if (parseOptionalPlacement(expr.placement))
+    return failure();
+  // An `@` in or after the two signs of `a--b` would make them a decrement.
+  bool isSplit =
+      expr.text.end() != begin ||
+      (expr.text.size() == 1 && StringRef("+-").contains(expr.text) &&
+       begin[-2] == begin[-1]);
+  if (!isSplit)
+    addSlot(ast::Slot::Kind::Operator, begin).loc = expr.loc;
+  return success();
+}
+
+ParseResult Parser::parseReplacedPlacement(ast::Placement &placement) {
+  const char *begin = getEnd();
+  if (parseOptionalPlacement(placement))
+    return failure();
+  addSlot(ast::Slot::Kind::Fixed, begin,
+          placement.empty() || llvm::isSpace(*getEnd()) ? "" : " ");
+  return success();
 }
 
 } // namespace espalier::chlorophyll

@@ -47,22 +47,33 @@ private:
   ParseResult checkNesting() const;
 
   // Placements: Parser.cpp.
-  ParseResult parsePartition(int64_t &partition);
+  ParseResult parsePartition(int64_t &partition, bool isTopLevel = false);
   FailureOr<ast::Place> parsePlace();
   ParseResult parseRange(ast::Layout &layout);
   ParseResult parseLayout(ast::Placement &placement);
   ParseResult parsePlacement(ast::Placement &placement);
   ParseResult parseOptionalPlacement(ast::Placement &placement);
 
+  // What annotating replaces: Parser.cpp.
+
+  /// The end of the last token that was taken.
+  const char *getEnd() const { return tokens[position - 1].text.end(); }
+  ast::Slot &addSlot(ast::Slot::Kind kind, const char *begin,
+                     std::string prefix = "");
+  void addVariableSlot(const ast::PlacedType &type, const ast::Name &name);
+  ParseResult parseOperatorPlacement(ast::Expr &expr);
+  ParseResult parseReplacedPlacement(ast::Placement &placement);
+
   // Declarations: ParseItems.cpp.
   ParseResult parseItem(ast::Items &items);
   ParseResult parseModule(ast::File &file);
   ParseResult parseInstance(ast::File &file);
-  ParseResult parseRegion(std::vector<ast::Node> &region);
+  ParseResult parseRegion(ast::Instance &instance);
   FailureOr<ast::Node> parseNode();
   ParseResult parsePin(ast::Items &items);
   ParseResult parseActor(ast::Items &items);
   ParseResult parseNoRoute(ast::Items &items);
+  ParseResult parseExtern(ast::Items &items);
   bool atType() const;
   ParseResult rejectUnknownType() const;
   ParseResult parseDataType(DataType &type);
@@ -102,9 +113,12 @@ private:
   static constexpr int64_t maxTupleWidth = 64;
 
   std::vector<Token> tokens;
+  std::vector<ast::Slot> slots;
   size_t position = 0;
   unsigned nesting = 0;
   int64_t firstFreePartition = 0;
+  /// Numbers in a module are its own, and take none from the top level.
+  bool inModule = false;
 };
 
 } // namespace espalier::chlorophyll

@@ -14,25 +14,42 @@
 
 #include "Language.h"
 
+#include "espalier/Target/GA144/ISA.h"
 #include "mlir/IR/Location.h"
 #include "llvm/ADT/SmallVector.h"
 
 #include <deque>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 namespace espalier::chlorophyll {
 
-/// A partition for each element of a tuple.
-using Places = llvm::SmallVector<int64_t, 2>;
+struct Variable;
+
+/// The numbers from `begin` up to, but without, `end`.
+struct Interval {
+  int64_t begin = 0, end = 0;
+
+  bool empty() const { return end <= begin; }
+  int64_t size() const { return end - begin; }
+};
 
 /// How one tuple element of a variable is spread: the indices below `ends[i]`
 /// that no earlier piece holds are in `partitions[i]`.
 struct Distribution {
   llvm::SmallVector<int64_t, 1> ends;
   llvm::SmallVector<int64_t, 1> partitions;
+  /// If set, the value of this loop counter picks the place, not an index.
+  Variable *selector = nullptr;
 
+  static Distribution whole(int64_t partition, int64_t length = 1) {
+    return {{length}, {partition}};
+  }
+  bool isPlaced() const {
+    return llvm::any_of(partitions, [](int64_t p) { return p != unplaced; });
+  }
   /// The partition that holds `index`, or without one the whole variable.
   int64_t getPartition(std::optional<int64_t> index = std::nullopt) const {
     if (!index)
@@ -41,6 +58,9 @@ struct Distribution {
     return piece < ends.size() ? partitions[piece] : unplaced;
   }
 };
+
+/// One for each element of a tuple.
+using Places = llvm::SmallVector<Distribution, 0>;
 
 struct Variable {
   enum class Kind : uint8_t {
@@ -62,7 +82,27 @@ struct Variable {
   std::vector<int64_t> initialWords;
   bool isConst = false;
   bool isAssigned = false;
+  /// What the copy in each piece of a ghost array holds, by tuple element.
+  /// Empty if the array is kept once.
+  std::vector<std::vector<Interval>> copies;
+  /// The values of a loop's counter, if they are known and there are any.
+  std::optional<Interval> range;
+  /// The values within `range` at which a new part of the loop begins.
+  std::set<int64_t> cuts;
+
+  std::string getName(unsigned element) const {
+    return type.width == 1 ? name : name + "::" + std::to_string(element);
+  }
+  void cutAt(int64_t value) {
+    if (value > range->begin && value < range->end)
+      cuts.insert(value);
+  }
 };
+
+/// The name that something in `instance` has in the whole program.
+inline std::string qualify(llvm::StringRef instance, llvm::StringRef name) {
+  return instance.empty() ? name.str() : (instance + "." + name).str();
+}
 
 struct Expr;
 struct Function;
@@ -86,9 +126,17 @@ struct Expr {
     /// The old value is bound to `variable`, if there is one.
     Assign,
     Exchange, ///< Like `Assign`, but gives the old value.
-    /// Sets `variable` to the first operand, and then to the second for each
-    /// `counter` from 0 to `value`.
+    /// Sets `variable` to the first operand, and then to the second, a call,
+    /// for each value of `counter`.
     Reduce,
+    // These run on `node`.
+    SetIo,   ///< Writes the operand to the io register.
+    ReadPin, ///< The pin numbered `value`.
+    AwaitPin,
+    ReadAnalog,
+    /// A micro-loop of `value` nops that counts the first operand down, inside
+    /// a loop for each further operand.
+    Delay,
   };
 
   Kind kind;
@@ -103,6 +151,15 @@ struct Expr {
   std::vector<ExprPtr> operands;
   /// Empty if there is no annotation.
   Places places;
+  /// For each word that is loaded from a ghost array, the number of its piece
+  /// in place of a partition.
+  Places pieces;
+  ga144::NodeId node;
+
+  /// The tuple element of `variable` that a load takes a word from.
+  unsigned getElement(unsigned word) const {
+    return element.value_or(variable->type.width > 1 ? word : 0);
+  }
 
   std::optional<int64_t> getConstant() const {
     return kind == Kind::Constant ? std::optional(value) : std::nullopt;
@@ -139,7 +196,11 @@ struct Stmt {
     /// Runs `body` for each `variable` from `value`, until `limit` or else
     /// `tripCount` times.
     For,
+    /// A `For` that assigns a `map`.
+    Map,
     Return, ///< Returns `value`, if there is one.
+    /// Promises that `value`, a load or a comparison, lies within `promised`.
+    Assume,
   };
 
   Kind kind;
@@ -149,6 +210,12 @@ struct Stmt {
   int64_t tripCount = 0;
   Body body, otherwise;
   Exits exits;
+  Interval promised;
+};
+
+/// Where an `extern` function is written.
+struct Assembly {
+  std::string file, text, word;
 };
 
 struct Function {
@@ -158,11 +225,22 @@ struct Function {
   /// Holds what is to be returned. It has the result's type and places.
   Variable *result = nullptr;
   Body body;
+  std::optional<Assembly> assembly;
+  /// The name of the instance that it belongs to, if any.
+  llvm::StringRef instance;
+  bool isActor = false;
 };
 
 struct Pin {
   mlir::Location loc;
-  int row, column;
+  ga144::NodeId node;
+};
+
+struct Confinement {
+  mlir::Location loc;
+  std::vector<ga144::NodeId> nodes;
+  /// Whether the partition only gathers what has no place.
+  bool isDivisible;
 };
 
 struct Program {
@@ -171,8 +249,12 @@ struct Program {
   std::deque<Variable> variables;
   std::deque<Function> functions;
   const Function *main = nullptr;
-  /// By partition.
+  // By partition.
   std::map<int64_t, Pin> pins;
+  std::map<int64_t, Confinement> confinements;
+  std::map<int64_t, mlir::Location> noRelays;
+  /// Above every partition in use.
+  int64_t firstFreePartition = 0;
 };
 
 } // namespace espalier::chlorophyll

@@ -19,6 +19,12 @@ class WordBuilder : public mlir::ImplicitLocOpBuilder {
 public:
   using ImplicitLocOpBuilder::ImplicitLocOpBuilder;
 
+  /// Marks `loc` with the instance whose code is being built, if there is one.
+  mlir::Location locate(mlir::Location loc) const {
+    return instance ? mlir::FusedLoc::get(getContext(), {loc}, instance) : loc;
+  }
+  mlir::StringAttr instance;
+
   mlir::IntegerType getWordType() { return getIntegerType(wordBits); }
   mlir::Value createWord(int64_t value);
   mlir::Value createBool(bool value);

@@ -117,6 +117,27 @@ def Dataflow_MulShiftOp : Dataflow_Op<"mul_shift", [
   let hasVerifier = 1;
 }
 
+def Dataflow_AssumeOp : Dataflow_Op<"assume", [
+    NoMemoryEffect, SameOperandsAndResultType,
+    DeclareOpInterfaceMethods<InferIntRangeInterface, ["inferResultRanges"]>]> {
+  let summary = "Promises that a signed integer lies in a range";
+  let description = [{
+    The result equals the operand. Its users may be compiled for the range,
+    which includes both ends. Only the interpreter reports a broken promise.
+
+    ```mlir
+    %byte = dataflow.assume %x in [0, 255] : i18
+    ```
+  }];
+  let arguments = (ins AnySignlessInteger:$value, SI64Attr:$min, SI64Attr:$max);
+  let results = (outs AnySignlessInteger:$result);
+  let assemblyFormat =
+      "$value `in` ` ` `[` $min `,` $max `]` attr-dict `:` type($result)";
+  let extraClassDeclaration = [{ ::mlir::ConstantIntRanges getRange(); }];
+  let hasFolder = 1;
+  let hasVerifier = 1;
+}
+
 def Dataflow_GrainOp
     : Dataflow_Op<"grain", [RecursiveMemoryEffects, NoRegionArguments,
                             SingleBlockImplicitTerminator<"YieldOp">]> {

@@ -25,6 +25,8 @@ def F18A_Dialect : Dialect {
     ports, and hand-written code must be representable too. For the same reason
     labels are not symbols: an unused one still aligns a word. Every op has
     unknown effects, so generic passes leave a node as it is.
+
+    A few more ops let ordinary code drive pins, wait and call assembly.
   }];
   let dependentDialects = ["::espalier::spatial::SpatialDialect"];
   let useDefaultAttributePrinterParser = 1;

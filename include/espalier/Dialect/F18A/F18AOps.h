@@ -7,6 +7,7 @@
 #ifndef ESPALIER_DIALECT_F18A_F18AOPS_H
 #define ESPALIER_DIALECT_F18A_F18AOPS_H
 
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Target/GA144/ISA.h"
 

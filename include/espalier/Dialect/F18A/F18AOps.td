@@ -8,6 +8,7 @@
 #define ESPALIER_DIALECT_F18A_F18AOPS_TD
 
 include "espalier/Dialect/F18A/F18ABase.td"
+include "espalier/Dialect/F18A/F18ADeviceOps.td"
 include "espalier/Dialect/F18A/F18AInterfaces.td"
 include "espalier/Dialect/Spatial/SpatialInterfaces.td"
 

@@ -9,6 +9,18 @@
 
 include "mlir/Pass/PassBase.td"
 
+def OrderPins : Pass<"espalier-order-pins", "::mlir::ModuleOp"> {
+  let summary = "Keeps pins, delays and streams in program order across nodes";
+  let description = [{
+    Cores wait for each other only where a word passes between them. This pass
+    adds `f18a.sync` wherever the next op that shows outside the chip may be on
+    another node than the last, so that it waits for that one. It leaves a
+    program without bound ops as it is, and adds nothing to one whose bound ops
+    are on one node and that uses no streams.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
   let summary = "Generates stack code for each core of a network";
   let description = [{

@@ -28,6 +28,9 @@ llvm::Expected<AssembledProgram> assemble(llvm::SourceMgr &sources);
 /// Writes `asm` text that assembles to the same image.
 void disassemble(const Image &image, llvm::raw_ostream &os);
 
+/// Writes the image as blocks of arrayForth, with markers for its colours.
+void writeArrayForth(const Image &image, llvm::raw_ostream &os);
+
 } // namespace espalier::ga144
 
 #endif // ESPALIER_TARGET_GA144_ASSEMBLY_H

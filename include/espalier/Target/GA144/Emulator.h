@@ -8,6 +8,7 @@
 #define ESPALIER_TARGET_GA144_EMULATOR_H
 
 #include "espalier/Target/GA144/Image.h"
+#include "espalier/Target/GA144/Pins.h"
 
 #include <functional>
 
@@ -19,6 +20,13 @@ struct RunOptions {
   std::function<std::optional<Word>()> read;
   /// Takes a word of output.
   std::function<void(Word)> write;
+
+  /// What the outside does to the pins.
+  llvm::ArrayRef<PinChange> stimulus;
+  /// Whether the result is to have the pins' waveform.
+  bool recordsPins = false;
+  /// A run that gets this far ends normally.
+  Ticks timeLimit = std::numeric_limits<Ticks>::max();
 
   /// Fills all that the image leaves undefined with random bits, not zeros.
   std::optional<uint64_t> randomSeed;
@@ -57,6 +65,9 @@ struct RunResult {
   uint64_t instructions = 0;
   /// The nodes of the image, in its order.
   std::vector<NodeState> nodes;
+  /// The pins of the nodes that wrote io or were stimulated, until `end`.
+  Waveform pins;
+  Ticks end = 0;
 
   double getNanoseconds() const { return double(time) / ticksPerNanosecond; }
   /// An estimate: the busy time at `busyMilliwatts`.
@@ -65,8 +76,8 @@ struct RunResult {
   }
 };
 
-/// Runs `image` until all nodes are suspended. A fault, a hang, too little
-/// input and the step limit are each a ProgramError.
+/// Runs `image` until all nodes are suspended, or to the time limit. A fault, a
+/// hang, too little input and the step limit are each a ProgramError.
 llvm::Expected<RunResult> emulate(const Image &image,
                                   const RunOptions &options);
 
