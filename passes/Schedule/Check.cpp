@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Schedule/Fingerprint.h"
+#include "passes/Schedule/Schedule.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -44,7 +45,7 @@ public:
         machine(schedule.program.machine),
         block(problem.functions[function].blocks[id]),
         reports(schedule.blocks[function]), report(reports[id]), id(id),
-        expected(problem, schedule,
+        expected(problem,
                  llvm::any_of(block.nodes, std::mem_fn(&Node::mayReassociate))),
         actual(expected) {}
 
@@ -207,14 +208,14 @@ Fingerprint BlockChecker::access(Bank bank, const Transfer &transfer,
                                  std::optional<Fingerprint> value) {
   unsigned word = getWordNumber(bank, transfer.constant.offset);
   Fingerprint index;
-  if (transfer.addressRegister != noRegister) {
+  if (transfer.addressRegister != noRegister)
     index = processors[bank.processor]
                 .addresses[unsigned(bank.side)][transfer.addressRegister];
-    if (std::optional<ArrayId> whole = findWholeBank(problem, bank))
+  for (auto [when, array] : report.wholeBankAccesses)
+    if (when == cycle && problem.arrays[array].bank == bank)
       return actual.access(
-          *whole, {index.unknown, index.number + transfer.constant.offset},
+          array, {index.unknown, index.number + transfer.constant.offset},
           value);
-  }
   if (auto element = map.elements.find(word); element != map.elements.end())
     return actual.access(element->second.first,
                          {index.unknown, index.number + element->second.second},

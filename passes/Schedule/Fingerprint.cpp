@@ -52,30 +52,20 @@ Fingerprint Effects::select(Fingerprint condition, Fingerprint a,
                           a.getHash(), b.getHash()});
 }
 
-std::optional<ArrayId> findWholeBank(const Problem &problem,
-                                     toolkit::Bank bank) {
-  for (auto [id, array] : llvm::enumerate(problem.arrays))
-    if (array.kind == Array::Kind::WholeBank && array.bank == bank)
-      return id;
-  return std::nullopt;
-}
-
-Fingerprint Effects::access(ArrayId array, Fingerprint index,
+Fingerprint Effects::access(ArrayId name, Fingerprint index,
                             std::optional<Fingerprint> value) {
-  uint64_t name = array;
-  if (auto bank = problem.arrays[array].bank;
-      bank && findWholeBank(problem, *bank)) {
-    // An instruction does not tell which of the bank's arrays it means.
-    index.number += schedule.arrays[array][0].address.offset;
-    name = Fingerprint::of({*findWholeBank(problem, *bank), index.unknown})
-               .unknown;
-  }
   // Address registers are short.
   index.number = uint32_t(index.number);
 
   Space &space = spaces[name];
   uint64_t &related = space.storesByUnknown[index.unknown];
   uint64_t foreign = space.stores - related;
+  const Array &array = problem.arrays[name];
+  for (const auto &[id, other] : spaces)
+    if (id != name && array.bank && problem.arrays[id].bank == array.bank &&
+        (array.kind == Array::Kind::WholeBank ||
+         problem.arrays[id].kind == Array::Kind::WholeBank))
+      foreign += other.stores;
   Cell &cell =
       space.cells
           .try_emplace(index, Cell{Fingerprint::of({name, index.getHash()}), 0,

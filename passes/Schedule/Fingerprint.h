@@ -7,7 +7,7 @@
 #ifndef ESPALIER_PASSES_SCHEDULE_FINGERPRINT_H
 #define ESPALIER_PASSES_SCHEDULE_FINGERPRINT_H
 
-#include "passes/Schedule/Schedule.h"
+#include "passes/Schedule/Problem.h"
 
 #include <map>
 
@@ -29,8 +29,8 @@ struct Fingerprint {
 class Effects {
 public:
   /// If `regroupsSums`, FAdd is associative and commutative.
-  Effects(const Problem &problem, const Schedule &schedule, bool regroupsSums)
-      : problem(problem), schedule(schedule), regroupsSums(regroupsSums) {}
+  Effects(const Problem &problem, bool regroupsSums)
+      : problem(problem), regroupsSums(regroupsSums) {}
 
   Fingerprint compute(toolkit::Opcode opcode, Fingerprint lhs,
                       Fingerprint rhs) const;
@@ -39,7 +39,7 @@ public:
   static Fingerprint negate(Fingerprint condition);
 
   /// A load, or a store of `value`.
-  Fingerprint access(ArrayId array, Fingerprint index,
+  Fingerprint access(ArrayId name, Fingerprint index,
                      std::optional<Fingerprint> value);
   /// A use of the host's queues. Returns what a `get` would.
   Fingerprint exchange(toolkit::FormatId format, Fingerprint value);
@@ -66,17 +66,13 @@ private:
   };
 
   const Problem &problem;
-  const Schedule &schedule;
+
   bool regroupsSums;
-  std::map<uint64_t, Space> spaces;
+  std::map<ArrayId, Space> spaces;
   uint64_t allStores = 0;
   uint64_t events = 0;
   unsigned failures = 0;
 };
-
-/// The array that takes in all of `bank`, if there is one.
-std::optional<ArrayId> findWholeBank(const Problem &problem,
-                                     toolkit::Bank bank);
 
 } // namespace espalier::schedule
 

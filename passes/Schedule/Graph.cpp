@@ -184,8 +184,7 @@ OpId GraphBuilder::access(Op op) {
   bool isWhole = array.kind == Array::Kind::WholeBank;
   int64_t limit =
       isWhole ? espalier::toolkit::bankWords : std::max(array.size, 1U);
-  if (op.immediate < 0 || op.immediate >= limit ||
-      (isWhole && op.getIndex() == noOp)) {
+  if (op.immediate < 0 || op.immediate >= limit) {
     OpId index = getConstant(std::exchange(op.immediate, 0));
     if (op.getIndex() != noOp)
       index = compute({{.kind = Kind::Compute,

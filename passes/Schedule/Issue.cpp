@@ -226,6 +226,7 @@ bool Packer::placeAccess() {
   }
   Constant address = addWord(code, {Word::Kind::Array, op.object});
   address.offset = op.immediate;
+  code.accesses.emplace_back(now, op.object);
   transfer = {transfer.kind, *reg, *index, address, op.origin};
   code.cycles = std::max(code.cycles, now + storeLatency);
   complete(now + storeLatency);

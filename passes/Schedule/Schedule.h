@@ -50,6 +50,8 @@ struct BlockSchedule {
   bool isFromCache = false;
   /// The plain variables whose homes hold their values at its start and end.
   std::vector<VariableId> liveIn, liveOut;
+  /// By cycle. Their addresses do not tell them from those of other arrays.
+  std::vector<std::pair<unsigned, ArrayId>> wholeBankAccesses;
 };
 
 struct Schedule {

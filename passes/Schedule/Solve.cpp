@@ -175,6 +175,9 @@ llvm::Expected<Schedule> ProgramSolver::attempt(unsigned processors) {
       analyse(task, report);
       report.cycles = block.code.cycles;
       report.busWords = block.code.busWords;
+      for (auto [cycle, port] : block.code.accesses)
+        if (problem.arrays[block.arrays[port]].kind == Array::Kind::WholeBank)
+          report.wholeBankAccesses.emplace_back(cycle, block.arrays[port]);
       report.liveIn = lifetimes.liveIn[id];
       report.liveOut = lifetimes.liveOut[id];
     }
@@ -220,8 +223,12 @@ llvm::Expected<Schedule> ProgramSolver::run() {
           return schedule.blocks[function][id - graph.entries[function]].cycles;
         }));
   };
-  for (unsigned processors = problem.machine.processors - 1; processors > 0;
-       --processors) {
+  // Arrays that grow are not made to share banks for the sake of speed.
+  unsigned growing = llvm::count_if(problem.arrays, [](const Array &array) {
+    return array.kind == Array::Kind::Growing && !array.bank;
+  });
+  for (unsigned processors = problem.machine.processors - 1;
+       processors > 0 && processors * numSides >= growing; --processors) {
     if (getCost([&](BlockId id) { return getLowerBound(id, processors); }) >
         getMerit(*best).second)
       break;

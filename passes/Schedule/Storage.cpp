@@ -102,10 +102,21 @@ void Storage::placeArrays(unsigned processors) {
     for (unsigned side = 0; side < numSides; ++side)
       if (sides[side] >= std::min(comfortableWords, sides[1 - side]))
         mask |= 1 << side;
+  // Each takes a bank to itself while there is one.
+  auto share = [&](ArrayId id) {
+    room[*arrays[id].processor][unsigned(arrays[id].side)] /= 2;
+  };
+  for (auto [id, array] : llvm::enumerate(problem.arrays))
+    if (array.bank && array.kind == Array::Kind::Growing)
+      share(id);
   for (ArrayId id : growing) {
-    Side side = getEmptierSide(0);
-    put(id, 0, side);
-    room[0][unsigned(side)] /= 2;
+    unsigned best = 0;
+    for (unsigned processor = 1; processor < processors; ++processor)
+      if (*llvm::max_element(room[processor]) >
+          1.5 * *llvm::max_element(room[best]))
+        best = processor;
+    put(id, best, getEmptierSide(best));
+    share(id);
   }
 }
 

@@ -94,6 +94,8 @@ struct BlockCode {
   std::vector<Word> words;
   /// The branches to halts, by cycle. Their targets are the codes.
   std::vector<std::pair<unsigned, toolkit::Control>> failures;
+  /// The cycle and the array port of each access.
+  std::vector<std::pair<unsigned, uint32_t>> accesses;
   /// Whose flag the terminator tests.
   uint8_t branchProcessor = 0;
   /// The task's ports, with the homes that the block has added.

@@ -103,6 +103,27 @@ TEST(Schedule, SaysWhichBankOverflows) {
             "has 16384");
 }
 
+TEST(Schedule, PointersMayNameATiedArray) {
+  using Kind = Node::Kind;
+  Problem problem;
+  problem.arrays = {{.kind = Array::Kind::WholeBank, .bank = toolkit::Bank{}},
+                    {.size = 4, .bank = toolkit::Bank{}},
+                    {.size = 4}};
+  Block block;
+  NodeId x = block.add({.kind = Kind::Get});
+  NodeId pointer = block.add({.kind = Kind::Address, .object = 1});
+  block.add({.kind = Kind::Store, .operands = {x, x}, .object = 2});
+  block.add({.kind = Kind::Store, .operands = {x, pointer}, .object = 0});
+  block.add({.kind = Kind::Put,
+             .operands = {block.add({.kind = Kind::Load, .object = 1})}});
+  problem.functions = {{"main", {block}}};
+  Schedule schedule = solveChecked(problem);
+  // The load waits for the store, and the `put` for the load.
+  const BlockSchedule &report = schedule.blocks[0][0];
+  ASSERT_EQ(report.wholeBankAccesses.size(), 1U);
+  EXPECT_GE(report.cycles, report.wholeBankAccesses[0].first + 4);
+}
+
 TEST(Schedule, CheckerNoticesDamage) {
   Problem problem = makeCountedLoop();
   Schedule good = solveChecked(problem);
