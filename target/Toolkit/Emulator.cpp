@@ -376,9 +376,11 @@ void Emulator::load() {
     llvm::copy(block.words, memory.begin() +
                                 getBankIndex(block.bank) * bankWords +
                                 *block.address);
-  for (const HostWord &word : image.inputs)
-    if (!(getWord(word.place) = readWord(image.formats[word.format], input)))
+  for (const HostWord &word : image.inputs) {
+    getWord(word.place) = readWord(image.formats[word.format], input);
+    if (!getWord(word.place))
       return stop(make_error<ProgramError>(word.origin, ""));
+  }
 }
 
 void Emulator::print(ArrayRef<HostWord> words, host::OutputStream &stream) {
