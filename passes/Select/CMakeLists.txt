@@ -3,6 +3,7 @@ espalier_add_sources(
   CodeBuilder.cpp
   Control.cpp
   Cost.cpp
+  CountedLoops.cpp
   FitControlStore.cpp
   Heap.cpp
   Legality.cpp

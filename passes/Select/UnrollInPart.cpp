@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Cost.h"
+#include "CountedLoops.h"
 
 #include "espalier/Passes/Select/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -121,25 +122,42 @@ static void peelGroups(scf::ForOp loop, unsigned factor, APInt step) {
   loop.getInitArgsMutable().assign(groups.getResults());
 }
 
+/// Leaves `loop` the iterations that fill no group.
+static void peelAllGroups(scf::ForOp loop, unsigned processors) {
+  APInt step;
+  unsigned factor = chooseFactor(loop, processors);
+  if (factor < 2 || !matchPattern(loop.getStep(), m_ConstantInt(&step)) ||
+      !step.isStrictlyPositive())
+    return;
+  hoistAssertions(loop);
+  // Smaller groups serve short loops, and what the large ones leave.
+  for (; factor > 1; factor /= 4)
+    if (llvm::Log2_32(factor) + 1 < step.countl_zero() &&
+        getStaticTrips(loop).value_or(factor) >= factor)
+      peelGroups(loop, factor, step);
+}
+
+static void skipLoop(scf::ForOp loop) {
+  loop.replaceAllUsesWith(loop.getInitArgs());
+  loop.erase();
+}
+
 namespace {
 struct UnrollInPartPass : espalier::impl::UnrollInPartBase<UnrollInPartPass> {
   using Base::Base;
 
   void runOnOperation() override {
     getOperation().walk([&](scf::ForOp loop) {
-      APInt step;
-      if (!matchPattern(loop.getStep(), m_ConstantInt(&step)) ||
-          !step.isStrictlyPositive())
+      peelAllGroups(loop, processors);
+      if (getStaticTrips(loop) == 0)
+        skipLoop(loop);
+    });
+    getOperation().walk([&](scf::WhileOp loop) {
+      if (!getStraightCost(*loop.getAfterBody(), processors))
         return;
-      // Smaller groups serve short loops, and what the large ones leave.
-      for (unsigned factor = chooseFactor(loop, processors); factor > 1;
-           factor /= 4)
-        if (llvm::Log2_32(factor) < step.countl_zero() &&
-            getStaticTrips(loop).value_or(factor) >= factor)
-          peelGroups(loop, factor, step);
-      if (getStaticTrips(loop) == 0) {
-        loop.replaceAllUsesWith(loop.getInitArgs());
-        loop.erase();
+      if (scf::ForOp counted = peelSureIterations(loop)) {
+        peelAllGroups(counted, processors);
+        skipLoop(counted);
       }
     });
   }

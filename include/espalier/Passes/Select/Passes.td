@@ -21,6 +21,9 @@ def UnrollInPart : Pass<"espalier-unroll-in-part", "::mlir::ModuleOp"> {
     Repeats the body of each counted loop that needs no branch inside, as often
     as gives every processor work. Iterations that mostly wait for each other are
     repeated less. The original loop runs the iterations that are left over.
+
+    An `scf.while` that only tests a counter is counted too. Assertions that
+    bound the counter move before the loop, if it has no input or output.
   }];
   let options = [ProcessorsOption];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -53,7 +56,9 @@ def FitControlStore : Pass<"espalier-fit-control-store", "::mlir::ModuleOp"> {
   let options = [
     ProcessorsOption, MachineOption,
     Option<"keepComputation", "keep-computation", "bool", "false",
-           "Treat initial data as unknown and all variables as live">
+           "Treat initial data as unknown and all variables as live">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Say what stayed residual, and why">
   ];
 }
 
