@@ -98,8 +98,9 @@ private:
 
 OpPassManager FitControlStorePass::getPipeline(const SizePlan &plan) const {
   OpPassManager pm(ModuleOp::getOperationName());
-  pm.addPass(createPartialEvaluate(
-      {.unrollBudget = plan.unrollBudget, .keepComputation = keepComputation, .remarks = remarks}));
+  pm.addPass(createPartialEvaluate({.unrollBudget = plan.unrollBudget,
+                                    .keepComputation = keepComputation,
+                                    .remarks = remarks}));
   ExpandMathOptions math;
   math.inlineBudget = std::min(math.inlineBudget, plan.unrollBudget);
   pm.addPass(createExpandMath(math));
