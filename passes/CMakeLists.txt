@@ -1,4 +1,5 @@
 add_subdirectory(Common)
+add_subdirectory(Decompose)
 add_subdirectory(Entry)
 add_subdirectory(F18A)
 add_subdirectory(Fit)

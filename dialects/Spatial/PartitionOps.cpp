@@ -34,6 +34,9 @@ const std::set<unsigned> &Participants::get(Operation *op) {
     llvm::set_union(partitions, get(call.getSubroutine()));
   for (Region &region : op->getRegions()) {
     std::set<unsigned> inside;
+    for (Type type : region.getArgumentTypes())
+      if (std::optional<unsigned> partition = getPartition(type))
+        inside.insert(*partition);
     for (Operation &nested : region.getOps())
       llvm::set_union(inside, get(&nested));
     for (auto actor : region.getOps<ActorOp>())
@@ -201,6 +204,13 @@ void MoveOp::build(OpBuilder &builder, OperationState &state, Value value,
   Type type = cast<PlacedType>(value.getType()).getValueType();
   build(builder, state, PlacedType::get(type, to), value,
         wires.empty() ? nullptr : builder.getDenseI32ArrayAttr(wires));
+}
+
+SmallVector<unsigned> MoveOp::getPath() {
+  SmallVector<unsigned> path = {getFrom()};
+  llvm::append_range(path, getWires());
+  path.push_back(getTo());
+  return path;
 }
 
 LogicalResult MoveOp::verify() {

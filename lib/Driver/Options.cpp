@@ -184,6 +184,15 @@ void Reader::readValues() {
     complain("unknown objective '" + pipeline.objective +
              "'; use time, size or energy");
   pipeline.maxCores = getNumber(OPT_max_cores, 1, UINT32_MAX).value_or(0);
+  pipeline.rows = getNumber(OPT_rows, 1, UINT32_MAX).value_or(pipeline.rows);
+  pipeline.columns =
+      getNumber(OPT_columns, 1, UINT32_MAX).value_or(pipeline.columns);
+  constexpr unsigned slotsPerWord = 4;
+  if (std::optional<uint64_t> slots =
+          getNumber(OPT_memory, slotsPerWord, UINT32_MAX))
+    pipeline.capacity = *slots / slotsPerWord;
+  pipeline.exactPartitions = !args.hasArg(OPT_heu_partition);
+  pipeline.strictPartitions = args.hasArg(OPT_strict_partitions);
   pipeline.seed = getNumber(OPT_seed).value_or(pipeline.seed);
   pipeline.keepComputation = args.hasArg(OPT_keep_computation);
   pipeline.fastMath = args.hasArg(OPT_fast_math);

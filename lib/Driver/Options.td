@@ -42,6 +42,17 @@ defm objective : Valued<"objective", "GOAL", Compiling,
                         "time (default), size or energy">;
 defm max_cores : Valued<"max-cores", "N", Compiling,
                         "Use at most N cores, relays included">;
+defm rows : Valued<"rows", "N", Compiling, "Use only N rows of a GA144 (-r)">;
+def : JoinedOrSeparate<["-"], "r">, Alias<rows>;
+defm columns : Valued<"columns", "N", Compiling, "Use only N columns (-c)">;
+def : JoinedOrSeparate<["-"], "c">, Alias<columns>;
+defm memory : Valued<"memory", "SLOTS", Compiling,
+                     "Fill only so much of a core, 4 slots a word (-m)">;
+def : JoinedOrSeparate<["-"], "m">, Alias<memory>;
+def heu_partition : Switch<"heu-partition", Compiling,
+                           "Partition by the heuristic alone, without Z3">;
+def strict_partitions : Switch<"strict-partitions", Compiling,
+    "Fail rather than split an annotated partition">;
 defm seed : Valued<"seed", "N", Compiling, "Seed the searches (default 1)">;
 def keep_computation : Switch<"keep-computation", Compiling,
     "Treat initial data as unknown and final values as live">;

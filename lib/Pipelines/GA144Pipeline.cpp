@@ -7,6 +7,7 @@
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Passes/Decompose/Passes.h"
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
 #include "espalier/Passes/Legalize/Passes.h"
@@ -46,12 +47,16 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   PartialEvaluateOptions evaluation;
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;
-  pm.addPass(createPartialEvaluate(evaluation));
+  ShareFunctionsOptions sharing;
+  sharing.evaluation.emplace_back(ModuleOp::getOperationName())
+      .addPass(createPartialEvaluate(evaluation));
+  sharing.forSize = options.objective == "size";
+  pm.addPass(createShareFunctions(sharing));
   pm.addPass(f18a::createOrderPins());
 }
 
-static void addRegions(OpPassManager &pm) {
-  pm.addPass(createSplitArrays());
+static void addRegions(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createSplitArrays({options.strictPartitions}));
   pm.addPass(createLowerToWords());
   pm.addPass(createFormRegions());
 }
@@ -72,7 +77,9 @@ static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
       fit.backEnd.emplace_back(ModuleOp::getOperationName());
   backEnd.addPass(createSeparate());
   addCodeGeneration(backEnd, options, /*effort=*/1);
-  fit.exact = options.optLevel > 0;
+  fit.exact = options.optLevel > 0 && options.exactPartitions;
+  fit.thorough = options.optLevel > 1;
+  fit.strict = options.strictPartitions;
   fit.weighted = options.objective != "size";
   fit.maxCores = options.maxCores;
   fit.seed = options.seed;
@@ -83,13 +90,14 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
                                   const PipelineOptions &options, Stage from,
                                   Stage to) {
   auto passes = [&](Stage stage) { return from < stage && stage <= to; };
+  if (from < Stage::Network)
+    pm.addPass(
+        createUseGA144({options.rows, options.columns, options.capacity}));
   if (passes(Stage::Dataflow))
     addEvaluation(pm, options);
-  if (from < Stage::Network)
-    pm.addPass(createUseGA144());
   // Going through these again is harmless, and completes a partial result.
   if (from <= Stage::Dataflow)
-    addRegions(pm);
+    addRegions(pm, options);
   if (passes(Stage::Partitioned)) {
     addFitting(pm, options);
   } else if (from == Stage::Partitioned) {

@@ -9,6 +9,7 @@
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Dialect/Toolkit/ToolkitOps.h"
+#include "espalier/Passes/Decompose/Passes.h"
 #include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
@@ -76,6 +77,7 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
 
 void espalier::registerPasses() {
   // In the order of the pipeline.
+  registerDecomposePasses();
   registerEntryPasses();
   registerPartialEvaluationPasses();
   registerLegalizePasses();

@@ -1,7 +1,10 @@
 espalier_add_sources(
   Arrays.cpp
   Outline.cpp
+  Actors.cpp
   CostModel.cpp
   Mesh.cpp
   Residual.cpp
-  StaticStorage.cpp)
+  Scopes.cpp
+  StaticStorage.cpp
+  Subroutines.cpp)

@@ -6,16 +6,12 @@
 
 #include "passes/Common/CostModel.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace espalier;
-
-/// The passes assumed of a loop whose count is not known.
-constexpr int64_t assumedPasses = 16;
-/// Deeper nests all count as very hot, which keeps sums of costs in range.
-constexpr int64_t maxFrequency = int64_t{1} << 24;
 
 static std::optional<spatial::Test> getZeroTest(Operation *op) {
   auto compare = dyn_cast_if_present<arith::CmpIOp>(op);
@@ -42,27 +38,12 @@ BranchCondition espalier::analyzeCondition(Value condition) {
   return {spatial::Test::NonZero, condition};
 }
 
-static int64_t getPasses(Operation *loop) {
-  if (auto spanning = dyn_cast<spatial::ForOp>(loop))
-    return std::min<uint64_t>(spanning.getStaticCount().value_or(assumedPasses),
-                              maxFrequency);
-  if (auto local = dyn_cast<scf::ForOp>(loop))
-    if (std::optional<APInt> count = local.getStaticTripCount())
-      return count->getLimitedValue(maxFrequency);
-  return assumedPasses;
-}
-
-int64_t espalier::getFrequency(Block *block) {
-  Operation *parent = block->getParentOp();
-  if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
-    return onceFrequency;
-  int64_t frequency = getFrequency(parent->getBlock());
-  if (isa<scf::IfOp, spatial::IfOp>(parent))
-    frequency /= 2;
-  else if (isa<scf::ForOp, scf::WhileOp, spatial::ForOp, spatial::WhileOp>(
-               parent))
-    frequency *= getPasses(parent);
-  return std::clamp<int64_t>(frequency, 1, maxFrequency);
+bool espalier::accessesBank(Operation *op) {
+  return isa<memref::LoadOp, memref::StoreOp>(op) &&
+         llvm::any_of(op->getOperands(), [](Value operand) {
+           auto array = operand.getDefiningOp<spatial::StorageOp>();
+           return array && array.getBank();
+         });
 }
 
 Size CostModel::getSize(StringRef opName) const {
@@ -71,16 +52,21 @@ Size CostModel::getSize(StringRef opName) const {
 
 Size CostModel::getOwnSize(Operation *op) const {
   if (auto storage = dyn_cast<spatial::StorageOp>(op))
-    return std::min<int64_t>(storage.getType().getNumElements(), INT32_MAX) *
-           wordSize;
+    return storage.getBank()
+               ? 0
+               : std::min<int64_t>(storage.getType().getNumElements(),
+                                   INT32_MAX) *
+                     wordSize;
   if (op->hasTrait<OpTrait::ConstantLike>() ||
       op->hasTrait<OpTrait::IsTerminator>() || getZeroTest(op) ||
-      isa<dataflow::GrainOp, spatial::AtOp, spatial::OnOp, spatial::ComputeOp>(
-          op))
+      isa<dataflow::GrainOp, spatial::AtOp, spatial::OnOp, spatial::ComputeOp,
+          spatial::ActorOp>(op))
     return 0;
   Size size = getSize(op->getName().getStringRef());
   if (!fabric || op->getNumRegions() != 0)
     return size;
+  if (accessesBank(op))
+    size = toSize(fabric.getBankCost().value_or(0));
   for (Value operand : op->getOperands())
     if (matchPattern(operand, m_Constant()))
       size += getSize(arith::ConstantOp::getOperationName());

@@ -21,11 +21,8 @@ struct BranchCondition {
 /// Sees through a comparison with zero in an `i1`.
 BranchCondition analyzeCondition(mlir::Value condition);
 
-/// The frequency of code that runs once. It leaves room for branches to halve.
-constexpr int64_t onceFrequency = 16;
-
-/// How often `block` is expected to run.
-int64_t getFrequency(mlir::Block *block);
+/// Whether `op` is a load or a store whose array is a bank.
+bool accessesBank(mlir::Operation *op);
 
 /// Estimates how much of a core's memory ops take, from a fabric's costs.
 class CostModel {
@@ -34,6 +31,7 @@ public:
   explicit CostModel(spatial::FabricAttr fabric) : fabric(fabric) {}
 
   Size getCapacity() const { return fabric.getCapacity() * wordSize; }
+  bool hasBanks() const { return fabric.getBankCost().has_value(); }
 
   /// The size of any op of this name.
   Size getSize(llvm::StringRef opName) const;

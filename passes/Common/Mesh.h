@@ -1,4 +1,4 @@
-//===- Mesh.h - The cores and links of a fabric ---------------------------===//
+//===- Mesh.h - The geometry of a fabric ------------------------*- C++ -*-===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -9,6 +9,10 @@
 
 #include "llvm/ADT/SmallVector.h"
 
+#include <set>
+#include <string>
+#include <vector>
+
 namespace espalier {
 
 /// The number of a core in its mesh.
@@ -18,19 +22,26 @@ using Core = unsigned;
 struct Mesh {
   unsigned rows = 1;
   unsigned columns = 1;
+  bool isTorus = false;
+  std::set<Core> dead = {};
 
   unsigned size() const { return rows * columns; }
+  unsigned getNumAlive() const { return size() - dead.size(); }
   Core at(unsigned row, unsigned column) const {
     return row * columns + column;
   }
   unsigned rowOf(Core core) const { return core / columns; }
   unsigned columnOf(Core core) const { return core % columns; }
+  /// The core as a diagnostic names it.
+  std::string describe(Core core) const;
 
   /// Whether the core can reach the host.
   bool isOnEdge(Core core) const;
-  /// The number of links on a shortest path.
-  unsigned distance(Core from, Core to) const;
+  /// The living cores that `core` has a link to.
   llvm::SmallVector<Core, 4> neighbours(Core core) const;
+  bool areLinked(Core a, Core b) const;
+  /// The links on a shortest path to each core, or `size()` if there is none.
+  std::vector<uint16_t> measureFrom(Core core) const;
 };
 
 } // namespace espalier

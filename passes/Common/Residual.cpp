@@ -9,6 +9,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
+#include "passes/Common/Actors.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -38,13 +39,14 @@ FailureOr<func::FuncOp> espalier::getPartitionedMain(ModuleOp module) {
     if ((storage && spatial::getPartition(storage.getType())) ||
         isa<func::FuncOp, func::ReturnOp, spatial::MoveOp, spatial::ForOp,
             spatial::IterationOp, spatial::IfOp, spatial::WhileOp,
-            spatial::ConditionOp, spatial::YieldOp>(op))
+            spatial::ConditionOp, spatial::YieldOp, spatial::SubroutineOp,
+            spatial::CallOp, spatial::ActorOp>(op))
       return WalkResult::advance();
     emitError(op->getLoc()) << "'" << op->getName() << "' has no partition; "
                             << "run espalier-infer-partitions first";
     return WalkResult::interrupt();
   });
-  if (result.wasInterrupted())
+  if (result.wasInterrupted() || failed(checkActorsAndWires(*main)))
     return failure();
   return main;
 }
@@ -55,6 +57,33 @@ FailureOr<spatial::FabricAttr> espalier::requireFabric(ModuleOp module) {
   return emitError(module.getLoc(),
                    "the module has no spatial.fabric attribute; give it one, "
                    "or run espalier-use-ga144 first");
+}
+
+Mesh espalier::getMesh(spatial::FabricAttr fabric) {
+  Mesh mesh = {fabric.getRows(), fabric.getColumns(), fabric.getTorus()};
+  if (ArrayAttr dead = fabric.getDead())
+    for (auto coord : dead.getAsRange<spatial::CoordAttr>())
+      mesh.dead.insert(getCore(mesh, coord));
+  return mesh;
+}
+
+spatial::ConfineOp espalier::findConfinement(ModuleOp module,
+                                             unsigned partition) {
+  for (auto confine : module.getOps<spatial::ConfineOp>())
+    if (confine.getPartition() == partition)
+      return confine;
+  return nullptr;
+}
+
+std::map<unsigned, std::set<Core>> espalier::getRegions(ModuleOp module) {
+  Mesh mesh = getMesh(spatial::getFabric(module));
+  std::map<unsigned, std::set<Core>> regions;
+  for (auto confine : module.getOps<spatial::ConfineOp>())
+    for (auto coord : confine.getCoords().getAsRange<spatial::CoordAttr>())
+      regions[confine.getPartition()].insert(getCore(mesh, coord));
+  for (auto place : module.getOps<spatial::PlaceOp>())
+    regions[place.getPartition()] = {getCore(mesh, place.getCoord())};
+  return regions;
 }
 
 static void normalizeLoop(scf::ForOp loop) {
@@ -103,7 +132,9 @@ void espalier::normalizeLoops(Operation *root) {
 void espalier::eraseDeadOps(Operation *root) {
   root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
     // A loop without effects may still be the program's way to stop for ever.
-    if (op != root && op->getNumRegions() == 0 && isOpTriviallyDead(op))
+    if (isa<spatial::SubroutineOp>(op)
+            ? op->use_empty()
+            : op != root && op->getNumRegions() == 0 && isOpTriviallyDead(op))
       op->erase();
   });
 }

@@ -77,6 +77,16 @@ static void redirect(Value array, Value storage) {
   array.replaceAllUsesWith(storage);
 }
 
+/// Stores are no longer removed, so an array that is accessed is live anyway.
+/// Keeping it at the end would only give its core work there.
+static void dropNeedlessKeeps(spatial::StorageOp storage) {
+  if (llvm::all_of(storage->getUsers(), llvm::IsaPred<dataflow::KeepOp>))
+    return;
+  for (Operation *user : llvm::make_early_inc_range(storage->getUsers()))
+    if (isa<dataflow::KeepOp>(user))
+      user->erase();
+}
+
 static FailureOr<Value> createStorage(OpBuilder &builder, Operation *array,
                                       memref::GlobalOp global) {
   Location loc = global ? global.getLoc() : array->getLoc();
@@ -97,10 +107,17 @@ static FailureOr<Value> createStorage(OpBuilder &builder, Operation *array,
   if (contents)
     contents = contents.reshape(
         RankedTensorType::get(flat.getShape(), flat.getElementType()));
-  return spatial::StorageOp::create(builder, loc, flat, contents).getResult();
+  auto created = spatial::StorageOp::create(builder, loc, flat, contents);
+  if (auto storage = dyn_cast<spatial::StorageOp>(array)) {
+    created.setBank(storage.getBank());
+    created.setCoordAttr(storage.getCoordAttr());
+  }
+  return created.getResult();
 }
 
 LogicalResult espalier::makeStorageStatic(Operation *root) {
+  if (auto function = dyn_cast<func::FuncOp>(root))
+    adoptFunctions(function);
   SmallVector<Operation *> arrays;
   SmallVector<memref::CopyOp> copies;
   WalkResult checked = root->walk([&](Operation *op) {
@@ -138,6 +155,8 @@ LogicalResult espalier::makeStorageStatic(Operation *root) {
   for (Operation *array : arrays)
     array->erase();
   llvm::for_each(copies, expandFlatCopy);
+  llvm::for_each(root->getRegion(0).getOps<spatial::StorageOp>(),
+                 dropNeedlessKeeps);
   for (Operation *global : llvm::make_first_range(storageOfGlobal))
     if (SymbolTable::symbolKnownUseEmpty(global, global->getParentOp()))
       global->erase();

@@ -1,1 +1,4 @@
-espalier_add_sources(Fit.cpp)
+espalier_add_sources(
+  Attempt.cpp
+  Fit.cpp
+  Fitter.cpp)

@@ -81,6 +81,8 @@ private:
   LogicalResult lower(scf::IfOp op);
   LogicalResult lower(scf::ForOp op);
   LogicalResult lower(scf::WhileOp op);
+  LogicalResult lower(spatial::SubroutineOp op);
+  void lower(spatial::CallOp op);
 
   WordBuilder b;
   DenseMap<Value, Value> words;
@@ -122,6 +124,8 @@ void WordLowering::setCarried(ValueRange values, ValueRange newWords) {
 }
 
 LogicalResult WordLowering::checkTypes(Operation *op) {
+  if (isa<spatial::SubroutineOp>(op))
+    return success();
   for (Type whole : op->getResultTypes()) {
     Type type =
         isa<spatial::StorageOp>(op) ? getElementTypeOrSelf(whole) : whole;
@@ -162,7 +166,8 @@ void WordLowering::lower(spatial::StorageOp op) {
     });
   MemRefType type =
       MemRefType::Builder(op.getType()).setElementType(b.getWordType());
-  words[op] = spatial::StorageOp::create(b, type, contents);
+  words[op] = spatial::StorageOp::create(b, type, contents, op.getBank(),
+                                         op.getCoordAttr());
   if (!contents || contents.empty() ||
       llvm::any_of(op->getUsers(), llvm::IsaPred<memref::StoreOp>))
     return;
@@ -364,7 +369,29 @@ LogicalResult WordLowering::lower(scf::WhileOp op) {
   return success();
 }
 
+LogicalResult WordLowering::lower(spatial::SubroutineOp op) {
+  auto subroutine = spatial::SubroutineOp::create(b);
+  words[op] = subroutine;
+  OpBuilder::InsertionGuard guard(b);
+  createBlockFor(subroutine.getRegion(), op.getBody()->getArguments());
+  if (failed(lowerBlock(*op.getBody())))
+    return failure();
+  spatial::YieldOp::create(b, getCarried(op.getYielded()));
+  return success();
+}
+
+void WordLowering::lower(spatial::CallOp op) {
+  auto callee = words.at(op.getCallee()).getDefiningOp<spatial::SubroutineOp>();
+  auto call = spatial::CallOp::create(b, callee, getCarried(op.getArguments()));
+  setCarried(op.getResults(), call.getResults());
+  for (auto [result, yielded] :
+       llvm::zip(call.getResults(), callee.getYielded()))
+    b.setRange(result, b.getRange(yielded));
+}
+
 LogicalResult WordLowering::lowerOp(Operation *op) {
+  if (auto subroutine = dyn_cast<spatial::SubroutineOp>(op))
+    return lower(subroutine);
   if (auto branch = dyn_cast<scf::IfOp>(op))
     return lower(branch);
   if (auto loop = dyn_cast<scf::ForOp>(op))
@@ -394,6 +421,8 @@ LogicalResult WordLowering::lowerOp(Operation *op) {
     lowerExtendedProduct(op);
   } else if (auto storage = dyn_cast<spatial::StorageOp>(op)) {
     lower(storage);
+  } else if (auto call = dyn_cast<spatial::CallOp>(op)) {
+    lower(call);
   } else if (auto load = dyn_cast<memref::LoadOp>(op)) {
     Value element = memref::LoadOp::create(b, getWord(load.getMemRef()),
                                            getIndex(load.getIndices()));

@@ -59,24 +59,44 @@ static constexpr std::pair<llvm::StringLiteral, double> typicalSizes[] = {
     {"scf.while", 2.5},
     // For each value that a loop carries or a branch gives.
     {"scf.yield", 1.5},
+    {"spatial.bank", 2.5},
+    {"spatial.call", 1.0},
     {"spatial.receive", 1.75},
     {"spatial.send", 1.75},
 };
 
 namespace {
 struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
+  using Base::Base;
+
+  /// The cores outside the part of the chip that is offered.
+  ArrayAttr getDeadCores() {
+    SmallVector<Attribute> dead;
+    for (unsigned row : llvm::seq<unsigned>(ga144::numRows))
+      for (unsigned column : llvm::seq<unsigned>(ga144::numColumns))
+        if (row >= rows || column >= columns)
+          dead.push_back(spatial::CoordAttr::get(&getContext(), row, column));
+    return dead.empty() ? nullptr : ArrayAttr::get(&getContext(), dead);
+  }
+
   void runOnOperation() final {
     if (spatial::getFabric(getOperation()))
       return;
+    if (rows == 0 || columns == 0 || capacity == 0) {
+      emitError(getOperation().getLoc(),
+                "rows, columns and capacity must be positive");
+      return signalPassFailure();
+    }
     Builder builder(&getContext());
     NamedAttrList costs;
     for (auto [name, words] : typicalSizes)
       costs.append(name, builder.getF64FloatAttr(words));
-    spatial::setFabric(
-        getOperation(),
-        spatial::FabricAttr::get(&getContext(), ga144::numRows,
-                                 ga144::numColumns, ga144::ramWords, false, {},
-                                 costs.getDictionary(&getContext())));
+    spatial::setFabric(getOperation(),
+                       builder.getAttr<spatial::FabricAttr>(
+                           ga144::numRows, ga144::numColumns,
+                           std::min<unsigned>(capacity, ga144::ramWords),
+                           /*torus=*/false, getDeadCores(),
+                           costs.getDictionary(&getContext())));
   }
 };
 } // namespace

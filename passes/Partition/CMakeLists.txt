@@ -1,7 +1,10 @@
 espalier_add_sources(
+  BuildGraph.cpp
   EmitPartitions.cpp
   ExactPartitioner.cpp
   HeuristicPartitioner.cpp
   InferPartitions.cpp
+  MakeActors.cpp
   PartitionProblem.cpp
+  Pins.cpp
   ProgramGraph.cpp)

@@ -79,11 +79,14 @@ private:
   void emitSpanning(scf::IfOp op);
   void emitSpanning(scf::ForOp op);
   void emitSpanning(scf::WhileOp op);
+  void emitSpanning(spatial::SubroutineOp op);
+  void emitSpanning(spatial::CallOp op);
 
   const ProgramGraph &graph;
   const Assignment &assignment;
   DenseMap<unsigned, unsigned> ids;
   DenseMap<Block *, Block *> newBlocks;
+  DenseMap<Operation *, spatial::SubroutineOp> newSubroutines;
   /// The placed form of an original value in each partition that has it.
   DenseMap<std::pair<Value, unsigned>, Value> copies;
 };
@@ -329,6 +332,34 @@ void Emitter::emitSpanning(scf::WhileOp op) {
   define(op.getResults(), loop.getResults());
 }
 
+void Emitter::emitSpanning(spatial::SubroutineOp op) {
+  Region body;
+  emitBlock(*op.getBody(), body, op.getBody()->getArguments());
+  // All calls have their results in the same partitions.
+  emitYield(*op.getBody(), op->user_begin()->getResults());
+  OpBuilder builder = atEndOf(op->getBlock());
+  auto subroutine = spatial::SubroutineOp::create(builder, op.getLoc());
+  subroutine.getRegion().takeBody(body);
+  newSubroutines[op] = subroutine;
+}
+
+void Emitter::emitSpanning(spatial::CallOp op) {
+  spatial::SubroutineOp callee = op.getSubroutine();
+  SmallVector<Value> arguments = materializeFor(
+      callee.getBody()->getArguments(), op.getArguments(), op->getBlock());
+  OpBuilder builder = atEndOf(op->getBlock());
+  auto call = spatial::CallOp::create(builder, op.getLoc(),
+                                      newSubroutines.at(callee), arguments);
+  define(op.getResults(), call.getResults());
+}
+
+/// A compute region can neither hold a subroutine nor call one.
+static bool involvesSubroutine(Operation *op) {
+  return isa<spatial::SubroutineOp>(op) || op->walk([](spatial::CallOp) {
+                                               return WalkResult::interrupt();
+                                             }).wasInterrupted();
+}
+
 Block *Emitter::emitBlock(Block &block, Region &target, ValueRange arguments) {
   Block *emitted = newBlocks[&block] = &target.emplaceBlock();
   for (auto [argument, type] : llvm::zip(arguments, getPlacedTypes(arguments)))
@@ -350,11 +381,11 @@ Block *Emitter::emitBlock(Block &block, Region &target, ValueRange arguments) {
 
     if (auto storage = dyn_cast<spatial::StorageOp>(op)) {
       emitStorage(storage);
-    } else if (partitions.size() > 1) {
+    } else if (partitions.size() > 1 || involvesSubroutine(&op)) {
       endRun();
       llvm::TypeSwitch<Operation *>(&op)
-          .Case<scf::IfOp, scf::ForOp, scf::WhileOp>(
-              [&](auto control) { emitSpanning(control); });
+          .Case<scf::IfOp, scf::ForOp, scf::WhileOp, spatial::SubroutineOp,
+                spatial::CallOp>([&](auto control) { emitSpanning(control); });
     } else if (!partitions.empty()) {
       // A value is received when it is needed, not when its region starts.
       unsigned partition = *partitions.begin();
@@ -397,4 +428,5 @@ void espalier::emitPartitions(const ProgramGraph &graph,
   original->back().moveBefore(emitted, emitted->end());
   original->erase();
   main.walk(dissolve);
+  makeActors(main);
 }

@@ -35,9 +35,14 @@ public:
     weights.push_back(weight);
     total += weight;
   }
+  void subtract(const z3::expr &term, int64_t weight) {
+    add(!term, weight);
+    excess += weight;
+  }
   /// Z3 takes the weights as `int`.
   bool isRepresentable() const { return total <= INT_MAX; }
   z3::expr atMost(int64_t bound) const {
+    bound += excess;
     if (bound < 0 || bound >= total)
       return terms.ctx().bool_val(bound >= 0);
     return z3::pble(terms, weights.data(), bound);
@@ -47,6 +52,8 @@ private:
   z3::expr_vector terms;
   std::vector<int> weights;
   int64_t total = 0;
+  /// What the terms count beyond the sum, since no weight is negative.
+  int64_t excess = 0;
 };
 
 class Encoding {
@@ -69,6 +76,7 @@ private:
   }
   void encodeNodes();
   void encodeGroup(const PartitionProblem::Group &group);
+  void encodeRefund(unsigned scope);
   Assignment decode(const z3::model &model);
 
   const PartitionProblem &problem;
@@ -87,6 +95,8 @@ Encoding::Encoding(const PartitionProblem &problem, unsigned numPartitions)
   encodeNodes();
   for (const PartitionProblem::Group &group : problem.groups)
     encodeGroup(group);
+  for (unsigned scope = 1; scope < problem.scopes.size(); ++scope)
+    encodeRefund(scope);
 }
 
 void Encoding::encodeNodes() {
@@ -111,6 +121,10 @@ void Encoding::encodeNodes() {
         hasAny(llvm::seq<unsigned>(problem.nodes.size()), partition);
     cost.add(isUsed, problem.partitionCost);
     numUsed.add(isUsed, 1);
+    WeightedSum numBanks(context);
+    for (auto [number, node] : llvm::enumerate(problem.nodes))
+      numBanks.add(isIn(number, partition), node.numBanks);
+    solver.add(numBanks.atMost(PartitionProblem::maxBanks));
   }
   solver.add(numUsed.atMost(problem.maxPartitions));
 }
@@ -127,6 +141,22 @@ void Encoding::encodeGroup(const PartitionProblem::Group &group) {
     if (!group.nodes.empty())
       cost.add(touches[partition] && !isIn(group.nodes.front(), partition),
                group.weight);
+  }
+}
+
+void Encoding::encodeRefund(unsigned scope) {
+  std::vector<unsigned> inside, outside;
+  for (auto [number, node] : llvm::enumerate(problem.nodes))
+    (problem.scopes.holds(scope, node.scope) ? inside : outside)
+        .push_back(number);
+  const PartitionProblem::Refund
+      &own = problem.refunds[scope],
+      &around = problem.refunds[problem.scopes.parents[scope]];
+  for (unsigned partition : llvm::seq(inside.empty() ? 0 : numPartitions)) {
+    z3::expr isWithin =
+        hasAny(inside, partition) && !hasAny(outside, partition);
+    sizes[partition].subtract(isWithin, own.size - around.size);
+    cost.subtract(isWithin, own.cost - around.cost);
   }
 }
 

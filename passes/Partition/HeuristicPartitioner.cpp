@@ -38,6 +38,9 @@ public:
   }
   ArrayRef<unsigned> getGroups(unsigned node) const { return groupsOf[node]; }
   Size getSize(unsigned partition) const { return sizes[partition]; }
+  Size getOverflow(unsigned partition) const {
+    return problem.getOverflow(sizes[partition], numBanks[partition]);
+  }
   PartitionScore getScore() const { return score; }
   unsigned getNumUsed() const { return numUsed; }
   SmallVector<unsigned> getUsed() const;
@@ -45,7 +48,9 @@ public:
   unsigned findEmpty() const;
 
 private:
-  void resize(unsigned partition, Size change);
+  void resize(unsigned partition, Size change, int moreBanks = 0);
+  /// Finds the innermost scope around `partition`, and books its refund.
+  void updateRoot(unsigned partition);
   /// Adds (+1) or removes (-1) `node` in its partition.
   void account(unsigned node, int sign);
 
@@ -55,6 +60,7 @@ private:
   /// For each group, how many of its nodes each partition has.
   std::vector<llvm::SmallDenseMap<unsigned, unsigned, 4>> spread;
   std::vector<Size> sizes;
+  std::vector<unsigned> numBanks, roots;
   PartitionScore score;
   unsigned numUsed = 0;
 };
@@ -93,6 +99,8 @@ State::State(const PartitionProblem &problem, const Assignment &assignment)
     numPartitions = std::max<size_t>(numPartitions, partition + 1);
   members.resize(numPartitions);
   sizes.resize(numPartitions);
+  numBanks.resize(numPartitions);
+  roots.resize(numPartitions);
   for (auto [number, group] : llvm::enumerate(problem.groups))
     for (unsigned node : group.nodes)
       groupsOf[node].push_back(number);
@@ -100,11 +108,23 @@ State::State(const PartitionProblem &problem, const Assignment &assignment)
     account(node, +1);
 }
 
-void State::resize(unsigned partition, Size change) {
-  Size &size = sizes[partition];
-  score.overflow -= std::max<Size>(size - problem.capacity, 0);
-  size += change;
-  score.overflow += std::max<Size>(size - problem.capacity, 0);
+void State::resize(unsigned partition, Size change, int moreBanks) {
+  score.overflow -= getOverflow(partition);
+  sizes[partition] += change;
+  numBanks[partition] += moreBanks;
+  score.overflow += getOverflow(partition);
+}
+
+void State::updateRoot(unsigned partition) {
+  ArrayRef<unsigned> nodes = members[partition];
+  unsigned root = nodes.empty() ? 0 : problem.nodes[nodes.front()].scope;
+  for (size_t index = 1; index < nodes.size() && root != 0; ++index)
+    root = problem.scopes.meet(root, problem.nodes[nodes[index]].scope);
+  const PartitionProblem::Refund &before = problem.refunds[roots[partition]],
+                                 &after = problem.refunds[root];
+  resize(partition, before.size - after.size);
+  score.cost += before.cost - after.cost;
+  roots[partition] = root;
 }
 
 void State::account(unsigned node, int sign) {
@@ -138,7 +158,8 @@ void State::account(unsigned node, int sign) {
     if (sign > 0)
       counts[partition] = 1;
   }
-  resize(partition, sign * change);
+  resize(partition, sign * change, sign * int(problem.nodes[node].numBanks));
+  updateRoot(partition);
 }
 
 void State::move(unsigned node, unsigned to) {
@@ -175,7 +196,8 @@ void Search::grow(unsigned partition, llvm::SetVector<unsigned> &waiting) {
   while (true) {
     std::optional<unsigned> best;
     double bestRating = 0;
-    Size size = state.getSize(partition);
+    Size size = state.getSize(partition),
+         overflow = state.getOverflow(partition);
     int64_t cost = state.getScore().cost;
     for (unsigned node : frontier) {
       if (!waiting.contains(node) || !problem.nodes[node].mayBeIn(partition))
@@ -186,8 +208,7 @@ void Search::grow(unsigned partition, llvm::SetVector<unsigned> &waiting) {
       double rating = (cost - state.getScore().cost + 1) *
                       (1 + random.fraction() / 2) /
                       std::max(growth + wordSize, wordSize / 4);
-      if ((growth <= 0 || size + growth <= problem.capacity) &&
-          rating > bestRating) {
+      if (state.getOverflow(partition) <= overflow && rating > bestRating) {
         best = node;
         bestRating = rating;
       }
@@ -380,8 +401,6 @@ Assignment espalier::repairPartitions(const PartitionProblem &problem,
   State state(problem, assignment);
   return redivide(
       problem, assignment,
-      [&](unsigned node) {
-        return state.getSize(assignment[node]) > problem.capacity;
-      },
+      [&](unsigned node) { return state.getOverflow(assignment[node]) > 0; },
       seed);
 }

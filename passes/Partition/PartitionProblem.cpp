@@ -7,6 +7,7 @@
 #include "passes/Partition/PartitionProblem.h"
 #include "llvm/ADT/STLExtras.h"
 
+#include <map>
 #include <set>
 
 using namespace espalier;
@@ -27,10 +28,14 @@ llvm::Expected<PartitionReport> espalier::check(const PartitionProblem &problem,
                                    "only %u cores",
                                    used.size(), problem.maxPartitions);
   report.sizes.resize(used.empty() ? 0 : *used.rbegin() + 1);
+  std::map<unsigned, unsigned> roots, numBanks;
   for (auto [node, partition] : llvm::zip(problem.nodes, assignment)) {
     if (!node.mayBeIn(partition))
       return llvm::createStringError("a node is in a partition denied to it");
     report.sizes[partition] += node.size;
+    numBanks[partition] += node.numBanks;
+    unsigned &root = roots.try_emplace(partition, node.scope).first->second;
+    root = problem.scopes.meet(root, node.scope);
   }
 
   report.score.cost = problem.partitionCost * used.size();
@@ -44,7 +49,11 @@ llvm::Expected<PartitionReport> espalier::check(const PartitionProblem &problem,
     if (!touched.empty())
       report.score.cost += group.weight * (touched.size() - 1);
   }
-  for (Size size : report.sizes)
-    report.score.overflow += std::max<Size>(size - problem.capacity, 0);
+  for (auto [partition, root] : roots) {
+    Size &size = report.sizes[partition];
+    size -= problem.refunds[root].size;
+    report.score.cost -= problem.refunds[root].cost;
+    report.score.overflow += problem.getOverflow(size, numBanks[partition]);
+  }
   return report;
 }

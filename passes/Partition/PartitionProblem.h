@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PASSES_PARTITION_PARTITIONPROBLEM_H
 #define ESPALIER_PASSES_PARTITION_PARTITIONPROBLEM_H
 
+#include "passes/Common/ScopeTree.h"
 #include "passes/Common/Size.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/Support/Error.h"
@@ -24,6 +25,9 @@ struct PartitionProblem {
     std::optional<unsigned> pin;
     /// Pinned partitions that the node must not be in.
     llvm::SmallVector<unsigned, 0> avoid;
+    unsigned scope = 0;
+    /// Each takes one of its core's links.
+    unsigned numBanks = 0;
 
     bool mayBeIn(unsigned partition) const;
   };
@@ -40,13 +44,32 @@ struct PartitionProblem {
     int64_t weight = 0;
   };
 
+  /// What a partition saves of its groups if all its nodes are in one scope,
+  /// and so it need not follow the control that leads there. It is never less
+  /// than in the scope around.
+  struct Refund {
+    Size size = 0;
+    int64_t cost = 0;
+  };
+
+  /// A core needs its other links for its messages.
+  static constexpr unsigned maxBanks = 2;
+
   std::vector<Node> nodes;
   std::vector<Group> groups;
+  ScopeTree scopes;
+  std::vector<Refund> refunds = {{}};
   Size capacity = 0;
   unsigned numPinned = 0;
   unsigned maxPartitions = 0;
   /// The cost of each partition that is used.
   int64_t partitionCost = 0;
+
+  /// What a partition has beyond its limits. A bank too many counts as a core.
+  Size getOverflow(Size size, unsigned numBanks) const {
+    return std::max<Size>(size - capacity, 0) +
+           (std::max(numBanks, maxBanks) - maxBanks) * capacity;
+  }
 };
 
 /// The partition of each node.

@@ -6,11 +6,14 @@
 //
 // A step exchanges the contents of two cores. Only the flows of those two items
 // change length, so a step is priced without revisiting the whole placement.
+// An item's tie to its owner is a flow too, whose weight follows the
+// temperature: the pair stays close, but can still crawl.
 //
 //===----------------------------------------------------------------------===//
 
 #include "passes/Common/Random.h"
 #include "passes/Place/PlacementProblem.h"
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -20,96 +23,153 @@ using namespace espalier;
 namespace {
 class Annealer {
 public:
-  Annealer(const PlacementProblem &problem, uint64_t seed);
+  Annealer(const PlacementProblem &problem, Placement start, uint64_t seed);
 
-  /// Finds a legal placement to start from.
-  llvm::Error start();
-  Placement run();
+  Placement run(bool isThorough);
 
 private:
   static constexpr unsigned vacant = ~0U;
 
+  /// Less is better. The last two count from the first placement.
+  struct Score {
+    /// The parts that closed items cut the mesh into.
+    int64_t areas = 0;
+    /// The links between items and their owners.
+    int64_t stretch = 0;
+    int64_t cost = 0;
+
+    auto operator<=>(const Score &) const = default;
+  };
+
   Core proposeCore(unsigned item);
-  /// What moving `item` to `to` adds, leaving out its flow with `partner`.
-  int64_t priceMove(unsigned item, Core to, unsigned partner) const;
+  /// Adds what moving `item` changes, leaving out its flow with `partner`.
+  void priceMove(unsigned item, Core to, unsigned partner, Score &change) const;
+  int64_t countOccupiedAround(Core core, Core except) const;
+  bool isClosed(Core core) const {
+    return occupants[core] != vacant && problem.items[occupants[core]].isClosed;
+  }
+  int64_t countAreas() const;
   void exchange(Core a, Core b);
-  void cool(double hottest, double coldest, size_t steps);
+  void cool(double hottest, double coldest, size_t steps, double tieWeight = 0);
+  /// The scale of what one step of `item` changes.
+  double getForce(unsigned item) const;
 
   const PlacementProblem &problem;
   Random random;
   std::vector<llvm::SmallMapVector<unsigned, int64_t, 4>> partners;
-  std::vector<uint16_t> distances;
+  std::vector<llvm::SmallVector<unsigned, 3>> ties;
+  std::vector<std::vector<uint16_t>> distances;
+  std::vector<llvm::SmallVector<Core, 4>> links;
+  std::vector<llvm::BitVector> allowed;
   std::vector<unsigned> movable;
 
   Placement placement, best;
   std::vector<unsigned> occupants;
-  /// Relative to the first placement.
-  int64_t cost = 0, bestCost = 0;
+  Score score, bestScore;
 };
 } // namespace
 
-Annealer::Annealer(const PlacementProblem &problem, uint64_t seed)
+Annealer::Annealer(const PlacementProblem &problem, Placement start,
+                   uint64_t seed)
     : problem(problem), random(seed), partners(problem.items.size()),
-      placement(problem.items.size()), occupants(problem.mesh.size(), vacant) {
+      ties(problem.items.size()), placement(start), best(std::move(start)),
+      occupants(problem.mesh.size(), vacant) {
   for (const PlacementProblem::Flow &flow : problem.flows) {
     if (flow.from == flow.to || flow.weight == 0)
       continue;
     partners[flow.from][flow.to] += flow.weight;
     partners[flow.to][flow.from] += flow.weight;
   }
-  for (Core from : llvm::seq(problem.mesh.size()))
-    for (Core to : llvm::seq(problem.mesh.size()))
-      distances.push_back(problem.mesh.distance(from, to));
-  for (auto [number, item] : llvm::enumerate(problem.items))
-    if (!item.pin && !partners[number].empty())
-      movable.push_back(number);
-}
-
-llvm::Error Annealer::start() {
-  auto order = llvm::to_vector(llvm::seq<unsigned>(problem.items.size()));
-  auto freedom = [&](unsigned item) {
-    return problem.items[item].pin ? 0 : problem.items[item].needsEdge ? 1 : 2;
-  };
-  llvm::stable_sort(
-      order, [&](unsigned a, unsigned b) { return freedom(a) < freedom(b); });
-  for (unsigned item : order) {
-    auto cores = llvm::seq(problem.mesh.size());
-    auto core = llvm::find_if(cores, [&](Core core) {
-      return occupants[core] == vacant && problem.mayBeOn(item, core);
-    });
-    if (core == cores.end() && problem.items.size() > problem.mesh.size())
-      return llvm::createStringError("%zu partitions need a core each, but the "
-                                     "fabric has only %u",
-                                     problem.items.size(), problem.mesh.size());
-    if (core == cores.end())
-      return llvm::createStringError(
-          "a partition that reads or writes must be on the edge of the fabric, "
-          "but the pins leave it no core there");
-    placement[item] = *core;
-    occupants[*core] = item;
+  for (auto [number, item] : llvm::enumerate(problem.items)) {
+    occupants[placement[number]] = number;
+    allowed.emplace_back(problem.mesh.size());
+    for (Core core : llvm::seq(problem.mesh.size()))
+      allowed.back()[core] = problem.mayBeOn(number, core);
+    if (item.owner) {
+      ties[number].push_back(*item.owner);
+      ties[*item.owner].push_back(number);
+    }
   }
-  best = placement;
-  return llvm::Error::success();
+  for (Core core : llvm::seq(problem.mesh.size())) {
+    distances.push_back(problem.mesh.measureFrom(core));
+    links.push_back(problem.mesh.neighbours(core));
+    // A core without links still needs something to propose.
+    if (links.back().empty())
+      links.back().push_back(core);
+  }
+  for (unsigned item : llvm::seq<unsigned>(problem.items.size()))
+    if (allowed[item].count() > 1 &&
+        !(partners[item].empty() && ties[item].empty()))
+      movable.push_back(item);
+  score.areas = bestScore.areas = countAreas();
 }
 
 Core Annealer::proposeCore(unsigned item) {
-  // Most good steps end next to a partner; the others let the layout drift.
-  if (random.below(4) == 0)
+  // Most good steps are short or end next to a partner; the others let the
+  // layout drift.
+  unsigned kind = random.below(8);
+  if (kind == 0)
     return random.below(problem.mesh.size());
-  unsigned partner = random.pick(partners[item].getArrayRef()).first;
-  return random.pick(problem.mesh.neighbours(placement[partner]));
+  Core near = placement[item];
+  if (kind <= 2)
+    near = random.pick(links[near]);
+  else if (kind >= 5 && !ties[item].empty() &&
+           (kind == 5 || partners[item].empty()))
+    near = placement[random.pick(ties[item])];
+  else if (kind >= 5)
+    near = placement[random.pick(partners[item].getArrayRef()).first];
+  return random.pick(links[near]);
 }
 
-int64_t Annealer::priceMove(unsigned item, Core to, unsigned partner) const {
+int64_t Annealer::countOccupiedAround(Core core, Core except) const {
+  return llvm::count_if(links[core], [&](Core next) {
+    return next != except && next != core && occupants[next] != vacant;
+  });
+}
+
+void Annealer::priceMove(unsigned item, Core to, unsigned partner,
+                         Score &change) const {
   if (item == vacant)
-    return 0;
-  const uint16_t *after = &distances[to * problem.mesh.size()];
-  const uint16_t *before = &distances[placement[item] * problem.mesh.size()];
-  int64_t change = 0;
+    return;
+  Core from = placement[item];
+  const uint16_t *after = distances[to].data(),
+                 *before = distances[from].data();
+  auto getGrowth = [&](unsigned other) {
+    return other == partner
+               ? 0
+               : after[placement[other]] - before[placement[other]];
+  };
+  int64_t cost = 0;
   for (auto [other, weight] : partners[item])
-    if (other != partner)
-      change += weight * (after[placement[other]] - before[placement[other]]);
-  return change;
+    cost += weight * getGrowth(other);
+  for (unsigned other : ties[item])
+    change.stretch += getGrowth(other);
+  if (std::optional<Core> previous = problem.items[item].previous)
+    cost += problem.inertia * ((from == previous) - (to == previous));
+  if (partner == vacant && problem.crowding != 0)
+    cost += problem.crowding *
+            (countOccupiedAround(to, from) - countOccupiedAround(from, to));
+  change.cost += cost;
+}
+
+int64_t Annealer::countAreas() const {
+  int64_t areas = 0;
+  llvm::BitVector seen(problem.mesh.size());
+  llvm::SmallVector<Core, 64> pending;
+  auto visit = [&](Core core) {
+    if (!seen[core] && !isClosed(core))
+      pending.push_back(core);
+    seen.set(core);
+  };
+  for (Core dead : problem.mesh.dead)
+    seen.set(dead);
+  for (int start; (start = seen.find_first_unset()) >= 0;) {
+    visit(start);
+    areas += pending.size();
+    while (!pending.empty())
+      llvm::for_each(links[pending.pop_back_val()], visit);
+  }
+  return areas;
 }
 
 void Annealer::exchange(Core a, Core b) {
@@ -119,49 +179,87 @@ void Annealer::exchange(Core a, Core b) {
       placement[occupants[core]] = core;
 }
 
-void Annealer::cool(double hottest, double coldest, size_t steps) {
+void Annealer::cool(double hottest, double coldest, size_t steps,
+                    double tieWeight) {
+  constexpr double tieTemperatures = 3;
   double cooling = std::pow(coldest / hottest, 1.0 / steps);
   double temperature = hottest;
   for (size_t step = 0; step < steps; ++step, temperature *= cooling) {
     unsigned item = random.pick(movable);
     Core from = placement[item], to = proposeCore(item);
     unsigned other = occupants[to];
-    if (from == to || !problem.mayBeOn(item, to) ||
-        (other != vacant && !problem.mayBeOn(other, from)))
+    if (from == to || !allowed[item][to] ||
+        (other != vacant && !allowed[other][from]))
       continue;
-    int64_t change = priceMove(item, to, other) + priceMove(other, from, item);
-    if (!random.accepts(change, temperature))
+    Score change;
+    priceMove(item, to, other, change);
+    priceMove(other, from, item, change);
+    double tension =
+        tieWeight + tieTemperatures * std::sqrt(temperature * hottest);
+    if (!random.accepts(change.cost + change.stretch * tension, temperature))
       continue;
     exchange(from, to);
-    cost += change;
-    if (cost < bestCost) {
-      bestCost = cost;
+    int64_t areas = isClosed(from) != isClosed(to) ? countAreas() : score.areas;
+    if (areas > score.areas) {
+      exchange(from, to);
+      continue;
+    }
+    score.areas = areas;
+    score.cost += change.cost;
+    score.stretch += change.stretch;
+    if (score < bestScore) {
+      bestScore = score;
       best = placement;
     }
   }
 }
 
-Placement Annealer::run() {
+double Annealer::getForce(unsigned item) const {
+  double squares = 1;
+  for (double weight : llvm::make_second_range(partners[item]))
+    squares += weight * weight;
+  return std::sqrt(squares);
+}
+
+Placement Annealer::run(bool isThorough) {
   if (movable.empty())
     return best;
-  int64_t lightest = INT64_MAX, heaviest = 0;
+  double strongest = 0, weakest = INFINITY, lightest = INFINITY;
+  size_t numEnds = 0;
   for (unsigned item : movable) {
-    for (int64_t weight : llvm::make_second_range(partners[item])) {
+    numEnds += partners[item].size() + ties[item].size();
+    strongest = std::max(strongest, getForce(item));
+    if (!partners[item].empty())
+      weakest = std::min(weakest, getForce(item));
+    for (double weight : llvm::make_second_range(partners[item]))
       lightest = std::min(lightest, weight);
-      heaviest = std::max(heaviest, weight);
-    }
   }
-  // From where the heaviest flow stretches freely to where the lightest is set.
-  constexpr size_t rounds = 3, stepsPerItem = 3000;
-  for (size_t round = 0; round < rounds; ++round)
-    cool(2.0 * heaviest, lightest / 4.0, stepsPerItem * movable.size());
+  weakest = std::min(weakest, strongest);
+  lightest = std::min(lightest, weakest);
+  // A placement that is being mended must not melt.
+  double hottest = problem.inertia != 0 ? problem.inertia : strongest;
+  double cold = std::min(weakest / 8, hottest);
+
+  // Work counts the flows that are priced.
+  constexpr size_t stepsPerEnd = 1500, thoroughWork = 1'200'000'000,
+                   maxRuns = 40;
+  size_t steps = stepsPerEnd * numEnds / (problem.inertia != 0 ? 4 : 1);
+  size_t work = steps * numEnds / movable.size();
+  size_t runs =
+      isThorough ? std::clamp<size_t>(thoroughWork / work, 1, maxRuns) : 1;
+  for (size_t run = 0; run < runs; ++run) {
+    cool(hottest, cold, steps);
+    cool(cold, std::min(cold, lightest / 4), steps / 8,
+         /*tieWeight=*/16 * strongest);
+  }
   return best;
 }
 
 llvm::Expected<Placement>
-espalier::placeByAnnealing(const PlacementProblem &problem, uint64_t seed) {
-  Annealer annealer(problem, seed);
-  if (llvm::Error error = annealer.start())
-    return error;
-  return annealer.run();
+espalier::placeByAnnealing(const PlacementProblem &problem, uint64_t seed,
+                           bool isThorough) {
+  llvm::Expected<Placement> start = placeAnyhow(problem);
+  if (!start)
+    return start;
+  return Annealer(problem, std::move(*start), seed).run(isThorough);
 }

@@ -1,4 +1,4 @@
-//===- Place.cpp - Placing a partitioned program --------------------------===//
+//===- Place.cpp - Placement of a partitioned module ----------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -7,8 +7,9 @@
 #include "passes/Place/Place.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Place/Passes.h"
-#include "passes/Common/CostModel.h"
+#include "passes/Common/LocatedError.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Scopes.h"
 #include "passes/Place/PlacementProblem.h"
 
 namespace espalier {
@@ -19,22 +20,37 @@ namespace espalier {
 using namespace mlir;
 using namespace espalier;
 
-FailureOr<std::map<unsigned, Core>> espalier::getPlaces(ModuleOp module) {
+/// The weight of the most frequent move's time.
+constexpr int64_t hottestWeight = 256;
+/// What each step of spacing adds to the weight of every move, for its code.
+constexpr int64_t codeWeight = 24;
+
+static LogicalResult checkCoord(Operation *op, spatial::CoordAttr coord,
+                                const Mesh &mesh) {
+  bool isInside =
+      coord.getRow() < mesh.rows && coord.getColumn() < mesh.columns;
+  if (isInside && !mesh.dead.contains(getCore(mesh, coord)))
+    return success();
+  InFlightDiagnostic diag = emitError(op->getLoc())
+                            << "row " << coord.getRow() << ", column "
+                            << coord.getColumn();
+  if (isInside)
+    return diag << " is not among the cores that the fabric offers";
+  return diag << " is outside the fabric of " << mesh.rows << " by "
+              << mesh.columns;
+}
+
+LogicalResult espalier::checkPlaces(ModuleOp module) {
   if (failed(requireFabric(module)))
     return failure();
   Mesh mesh = getMesh(spatial::getFabric(module));
-  std::map<unsigned, Core> places;
   SmallVector<spatial::PlaceOp> earlier;
   for (auto place : module.getOps<spatial::PlaceOp>()) {
-    spatial::CoordAttr coord = place.getCoord();
-    if (coord.getRow() >= mesh.rows || coord.getColumn() >= mesh.columns)
-      return emitError(place.getLoc())
-             << "row " << coord.getRow() << ", column " << coord.getColumn()
-             << " is outside the fabric of " << mesh.rows << " by "
-             << mesh.columns;
+    if (failed(checkCoord(place, place.getCoord(), mesh)))
+      return failure();
     for (spatial::PlaceOp other : earlier) {
       bool isSamePartition = other.getPartition() == place.getPartition();
-      if (isSamePartition == (other.getCoord() == coord))
+      if (isSamePartition == (other.getCoord() == place.getCoord()))
         continue;
       InFlightDiagnostic diag =
           emitError(place.getLoc())
@@ -45,60 +61,154 @@ FailureOr<std::map<unsigned, Core>> espalier::getPlaces(ModuleOp module) {
       return diag;
     }
     earlier.push_back(place);
-    places[place.getPartition()] = getCore(mesh, coord);
   }
+  for (auto confine : module.getOps<spatial::ConfineOp>())
+    for (auto coord : confine.getCoords().getAsRange<spatial::CoordAttr>())
+      if (failed(checkCoord(confine, coord, mesh)))
+        return failure();
+  WalkResult result = module.walk([&](spatial::StorageOp array) -> WalkResult {
+    return array.getCoord() ? checkCoord(array, *array.getCoord(), mesh)
+                            : success();
+  });
+  return failure(result.wasInterrupted());
+}
+
+std::map<unsigned, Core> espalier::getPlaces(ModuleOp module) {
+  Mesh mesh = getMesh(spatial::getFabric(module));
+  std::map<unsigned, Core> places;
+  for (auto place : module.getOps<spatial::PlaceOp>())
+    places[place.getPartition()] = getCore(mesh, place.getCoord());
   return places;
+}
+
+Layout espalier::getLayout(func::FuncOp main) {
+  auto module = main->getParentOfType<ModuleOp>();
+  Mesh mesh = getMesh(spatial::getFabric(module));
+  Layout layout{getPlaces(module), {}};
+  for (auto array : main.getOps<spatial::StorageOp>())
+    if (array.getCoord())
+      layout.banks.push_back(getCore(mesh, *array.getCoord()));
+  return layout;
 }
 
 void espalier::addPlace(Operation *main, unsigned partition, Core core) {
   Mesh mesh = getMesh(spatial::getFabric(main->getParentOp()));
   OpBuilder builder(main);
   spatial::PlaceOp::create(builder, main->getLoc(), partition,
-                           builder.getAttr<spatial::CoordAttr>(
-                               mesh.rowOf(core), mesh.columnOf(core)));
+                           getCoord(main->getContext(), mesh, core));
 }
 
-LogicalResult espalier::placePartitions(ModuleOp module, bool weighted,
-                                        uint64_t seed) {
-  FailureOr<func::FuncOp> main = getPartitionedMain(module);
-  if (failed(main))
-    return failure();
-  FailureOr<std::map<unsigned, Core>> pins = getPlaces(module);
-  if (failed(pins))
-    return failure();
+namespace {
+/// States the placement problem of a function, and writes the answer into it.
+class Placer {
+public:
+  Placer(func::FuncOp main, const PlacementStyle &style)
+      : main(main), module(main->getParentOfType<ModuleOp>()), style(style),
+        pins(getPlaces(module)) {
+    problem.mesh = getMesh(spatial::getFabric(module));
+  }
 
+  llvm::Error run();
+
+private:
+  void addPartitions();
+  void addBanks();
+  void addFlows();
+
+  func::FuncOp main;
+  ModuleOp module;
+  const PlacementStyle &style;
+  std::map<unsigned, Core> pins;
   PlacementProblem problem;
-  problem.mesh = getMesh(spatial::getFabric(module));
   llvm::MapVector<unsigned, unsigned> itemOf;
-  for (unsigned partition : spatial::getPartitions(*main)) {
+  /// Their items follow those of the partitions.
+  SmallVector<spatial::StorageOp> banks;
+};
+} // namespace
+
+void Placer::addPartitions() {
+  std::map<unsigned, std::set<Core>> regions = getRegions(module);
+  for (unsigned partition : spatial::getPartitions(main)) {
     itemOf[partition] = problem.items.size();
     PlacementProblem::Item &item = problem.items.emplace_back();
-    if (auto pin = pins->find(partition); pin != pins->end())
-      item.pin = pin->second;
+    item.region = regions[partition];
+    if (auto was = style.previous.partitions.find(partition);
+        was != style.previous.partitions.end())
+      item.previous = was->second;
   }
-  main->walk([&](Operation *op) {
+  for (auto closed : module.getOps<spatial::NoRelayOp>())
+    if (itemOf.contains(closed.getPartition()))
+      problem.items[itemOf[closed.getPartition()]].isClosed = true;
+  main.walk([&](Operation *op) {
     if (isa<dataflow::ReadOp, dataflow::WriteOp>(op)) {
-      unsigned partition =
-          op->getParentOfType<spatial::ComputeOp>().getPartition();
-      problem.items[itemOf[partition]].needsEdge = true;
-    } else if (auto move = dyn_cast<spatial::MoveOp>(op)) {
-      problem.flows.push_back({itemOf[move.getFrom()], itemOf[move.getTo()],
-                               weighted ? getFrequency(op->getBlock()) : 1});
+      auto compute = op->getParentOfType<spatial::ComputeOp>();
+      problem.items[itemOf[compute.getPartition()]].needsEdge = true;
     }
   });
+}
 
-  llvm::Expected<Placement> placement = placeByAnnealing(problem, seed);
+void Placer::addBanks() {
+  for (auto array : main.getOps<spatial::StorageOp>()) {
+    if (!array.getBank())
+      continue;
+    PlacementProblem::Item &item = problem.items.emplace_back();
+    item.isClosed = true;
+    item.owner = itemOf[*spatial::getPartition(array.getType())];
+    if (array.getCoord())
+      item.region = {getCore(problem.mesh, *array.getCoord())};
+    if (banks.size() < style.previous.banks.size())
+      item.previous = style.previous.banks[banks.size()];
+    banks.push_back(array);
+  }
+}
+
+void Placer::addFlows() {
+  Scopes scopes(main);
+  int64_t highest = 1;
+  main.walk([&](spatial::MoveOp move) {
+    int64_t frequency = scopes.getFrequency(move->getBlock());
+    highest = std::max(highest, frequency);
+    problem.flows.push_back(
+        {itemOf[move.getFrom()], itemOf[move.getTo()], frequency});
+  });
+  int64_t code = codeWeight * (style.spacing + !style.weighted);
+  for (PlacementProblem::Flow &flow : problem.flows)
+    flow.weight =
+        code + 4 + (style.weighted ? flow.weight * hottestWeight / highest : 0);
+  problem.crowding = codeWeight * style.spacing * style.spacing * 2;
+  if (!style.previous.partitions.empty())
+    problem.inertia = code + codeWeight;
+}
+
+llvm::Error Placer::run() {
+  addPartitions();
+  addBanks();
+  addFlows();
+  llvm::Expected<Placement> placement =
+      placeByAnnealing(problem, style.seed, style.isThorough);
   if (llvm::Error error = placement ? check(problem, *placement).takeError()
                                     : placement.takeError())
-    return emitError(main->getLoc(), llvm::toString(std::move(error)));
+    return error;
+
   for (auto place :
        llvm::make_early_inc_range(module.getOps<spatial::PlaceOp>()))
     if (!itemOf.contains(place.getPartition()))
       place.erase();
+  for (auto confine :
+       llvm::make_early_inc_range(module.getOps<spatial::ConfineOp>()))
+    confine.erase();
   for (auto [partition, item] : itemOf)
-    if (!pins->contains(partition))
-      addPlace(*main, partition, (*placement)[item]);
-  return success();
+    if (!pins.contains(partition))
+      addPlace(main, partition, (*placement)[item]);
+  for (auto [bank, core] :
+       llvm::zip(banks, llvm::drop_begin(*placement, itemOf.size())))
+    bank.setCoordAttr(getCoord(main.getContext(), problem.mesh, core));
+  return llvm::Error::success();
+}
+
+llvm::Error espalier::placePartitions(func::FuncOp main,
+                                      const PlacementStyle &style) {
+  return Placer(main, style).run();
 }
 
 namespace {
@@ -106,7 +216,10 @@ struct PlacePass : espalier::impl::PlaceBase<PlacePass> {
   using Base::Base;
 
   void runOnOperation() final {
-    if (failed(placePartitions(getOperation(), /*weighted=*/true, seed)))
+    FailureOr<func::FuncOp> main = getPartitionedMain(getOperation());
+    if (failed(main) || failed(checkPlaces(getOperation())) ||
+        failed(LocatedError::emit(placePartitions(*main, {.seed = seed}),
+                                  main->getLoc())))
       signalPassFailure();
   }
 };

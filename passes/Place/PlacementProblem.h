@@ -1,4 +1,4 @@
-//===- PlacementProblem.h - Placement as plain data -----------------------===//
+//===- PlacementProblem.h - Putting items on cores --------------*- C++ -*-===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -19,8 +19,15 @@ namespace espalier {
 /// its weight times the distance between its ends.
 struct PlacementProblem {
   struct Item {
-    std::optional<Core> pin;
+    /// The cores that it may be on; all if there are none.
+    std::set<Core> region = {};
     bool needsEdge = false;
+    /// An item that it must be next to.
+    std::optional<unsigned> owner = {};
+    /// Whether routes cannot pass it. Such items should form no walls.
+    bool isClosed = false;
+    /// Where it was before. Leaving that core costs `inertia`.
+    std::optional<Core> previous = {};
   };
   struct Flow {
     unsigned from;
@@ -31,6 +38,9 @@ struct PlacementProblem {
   Mesh mesh;
   std::vector<Item> items;
   std::vector<Flow> flows;
+  /// The cost of each link between two items, which leaves cores to relays.
+  int64_t crowding = 0;
+  int64_t inertia = 0;
 
   bool mayBeOn(unsigned item, Core core) const;
 };
@@ -42,9 +52,14 @@ using Placement = std::vector<Core>;
 llvm::Expected<int64_t> check(const PlacementProblem &problem,
                               const Placement &placement);
 
-/// Places by simulated annealing. Fails only if no placement is legal.
+/// Gives each item a core that it may be on, without regard to cost or owners.
+llvm::Expected<Placement> placeAnyhow(const PlacementProblem &problem);
+
+/// Places by simulated annealing, many times over if `isThorough`. The answer
+/// may leave an item apart from its owner.
 llvm::Expected<Placement> placeByAnnealing(const PlacementProblem &problem,
-                                           uint64_t seed);
+                                           uint64_t seed,
+                                           bool isThorough = false);
 
 } // namespace espalier
 

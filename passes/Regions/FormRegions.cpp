@@ -62,7 +62,7 @@ bool RegionFormer::staysWhole(Operation *op) const {
 
 bool RegionFormer::canBeRoot(Operation *op) const {
   if (op->getNumRegions() != 0)
-    return staysWhole(op);
+    return !isa<spatial::SubroutineOp>(op) && staysWhole(op);
   // All accesses to an array or a stream share a core, so whatever they took
   // along would have to fit there too. `spatial.at` leaves open where its
   // operand is computed.
@@ -130,7 +130,8 @@ void RegionFormer::formIn(Block &block) {
       });
       if (members.size() > 1 || op.getNumRegions() != 0)
         grains.push_back(std::move(members));
-    } else if (isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op)) {
+    } else if (isa<scf::ForOp, scf::IfOp, scf::WhileOp, spatial::SubroutineOp>(
+                   op)) {
       for (Region &region : op.getRegions())
         for (Block &nested : region)
           formIn(nested);

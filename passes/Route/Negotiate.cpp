@@ -11,7 +11,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Route/RoutingProblem.h"
-#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 
@@ -19,9 +18,12 @@
 
 using namespace espalier;
 using llvm::BitVector;
+using Message = RoutingProblem::Message;
 
 /// What one more hop of the most frequent message is worth.
 constexpr double hottestHopPrice = 8;
+/// What any hop is worth, so that wires are not longer than they need be.
+constexpr double leastHopPrice = 0.25;
 /// What it is worth to leave a core unused.
 constexpr double freshCorePrice = 6;
 
@@ -34,41 +36,65 @@ struct Prices {
   int64_t highestFrequency = 1;
 };
 
+/// One value on its way.
+struct Delivery {
+  Message message;
+  Tree &tree;
+  BitVector holders;
+  /// The core that computed it, which sends even if it may not relay.
+  std::optional<Core> origin;
+};
+
 class Round {
 public:
-  Round(const RoutingProblem &problem, const Prices &prices);
+  Round(const RoutingProblem &problem, const Prices &prices,
+        llvm::ArrayRef<llvm::SmallVector<Core, 4>> links);
 
-  /// False if some sink cannot be reached.
-  bool run();
-  Routing &getRouting() { return routing; }
+  std::variant<Routing, Blockage> run();
 
 private:
-  /// The memory that `core` needs to take part in `scope` and those around it.
-  Size getJoiningSize(Core core, unsigned scope) const;
-  /// The price of one end of a hop on `core`.
-  double priceEnd(Core core, unsigned scope, Size size) const;
-  void addEnd(Core core, unsigned scope);
-  /// Extends `tree` by the cheapest path from `holders` to a core of `sinks`.
-  bool reachNearest(Tree &tree, BitVector &holders, const BitVector &sinks,
-                    unsigned scope, int64_t frequency);
+  /// A way through a core for values of one kind.
+  using Passage = std::pair<Hop, unsigned>;
+
+  /// The controls that `core` follows once it has work in `scope`.
+  const BitVector &getFollowed(Core core, unsigned scope);
+  /// The memory that following them adds, with or without their conditions.
+  Size getJoiningSize(Core core, unsigned scope, bool withConditions);
+  Size getPassingSize(Core core, const Passage &passage) const;
+  bool isWireFor(Core core, const Passage &passage) const;
+  /// The price of `size` more words on `core`, which then is no wire.
+  double priceMemory(Core core, Size size) const;
+  void join(Core core, unsigned scope);
+  void addPath(Delivery &delivery, llvm::ArrayRef<Core> path);
+  /// Extends the delivery by the cheapest path to one more of `sinks`.
+  bool reachNearest(Delivery &delivery, const BitVector &sinks);
   bool routeNet(unsigned number);
-  bool routeCondition(unsigned number);
+  bool routeConditions();
   BitVector toSet(llvm::ArrayRef<Core> cores) const;
 
   const RoutingProblem &problem;
   const Prices &prices;
+  llvm::ArrayRef<llvm::SmallVector<Core, 4>> links;
+  /// Until the end, a wire's role says what it would cost as a relay.
   Routing routing;
-  std::vector<BitVector> members;
+  std::vector<llvm::SmallVector<Passage, 4>> passages;
+  unsigned numUsed = 0;
+  BitVector scratch;
+  Blockage blockage;
 };
 } // namespace
 
-Round::Round(const RoutingProblem &problem, const Prices &prices)
-    : problem(problem), prices(prices) {
+Round::Round(const RoutingProblem &problem, const Prices &prices,
+             llvm::ArrayRef<llvm::SmallVector<Core, 4>> links)
+    : problem(problem), prices(prices), links(links),
+      passages(problem.mesh.size()) {
   routing.nets.resize(problem.nets.size());
-  routing.conditions.resize(problem.scopes.size());
-  routing.load.resize(problem.mesh.size());
-  for (const RoutingProblem::Scope &scope : problem.scopes)
-    members.push_back(toSet(scope.members));
+  routing.conditions.resize(problem.controls.size());
+  for (const RoutingProblem::Site &site : problem.sites) {
+    routing.roles.push_back({site.root, site.follows});
+    routing.roles.back().follows.resize(problem.controls.size());
+    numUsed += site.root.has_value();
+  }
 }
 
 BitVector Round::toSet(llvm::ArrayRef<Core> cores) const {
@@ -78,156 +104,252 @@ BitVector Round::toSet(llvm::ArrayRef<Core> cores) const {
   return set;
 }
 
-Size Round::getJoiningSize(Core core, unsigned scope) const {
+const BitVector &Round::getFollowed(Core core, unsigned scope) {
+  const Routing::Role &role = routing.roles[core];
+  unsigned root = role.root.value_or(scope);
+  scratch = role.follows;
+  scratch |= problem.leading[scope];
+  scratch |= problem.leading[root];
+  return scratch.reset(problem.leading[problem.scopes.meet(root, scope)]);
+}
+
+Size Round::getJoiningSize(Core core, unsigned scope, bool withConditions) {
+  getFollowed(core, scope);
   Size size = 0;
-  for (; scope != 0 && !members[scope][core];
-       scope = problem.scopes[scope].parent)
-    size += problem.scopes[scope].size +
-            (problem.scopes[scope].condition ? 2 * problem.transferSize : 0);
+  for (unsigned number :
+       scratch.reset(routing.roles[core].follows).set_bits()) {
+    const RoutingProblem::Control &control = problem.controls[number];
+    size += control.size;
+    if (withConditions && control.condition)
+      size += 2 * problem.transferSize;
+  }
   return size;
 }
 
-double Round::priceEnd(Core core, unsigned scope, Size size) const {
-  size += getJoiningSize(core, scope);
-  Size excess =
-      std::clamp<Size>(routing.load[core] + size - problem.room[core], 0, size);
-  return (size * (1 + prices.history[core]) + excess * prices.overflow) /
-             wordSize +
-         (members.front()[core] ? 0 : freshCorePrice);
+/// Where a core has nothing else to do, repeats of a passage share their code
+/// or find their ports set.
+Size Round::getPassingSize(Core core, const Passage &passage) const {
+  bool isRepeat =
+      !problem.sites[core].root && llvm::is_contained(passages[core], passage);
+  return (isRepeat ? 1 : 2) * problem.transferSize;
 }
 
-void Round::addEnd(Core core, unsigned scope) {
-  routing.load[core] += problem.transferSize;
-  for (; !members[scope][core]; scope = problem.scopes[scope].parent) {
-    members[scope].set(core);
-    routing.load[core] += problem.scopes[scope].size;
+bool Round::isWireFor(Core core, const Passage &passage) const {
+  const Routing::Role &role = routing.roles[core];
+  return !role.root || (role.isWire && passages[core].front() == passage);
+}
+
+double Round::priceMemory(Core core, Size size) const {
+  const Routing::Role &role = routing.roles[core];
+  Size total = role.load + size;
+  if (role.isWire) {
+    for (unsigned number : role.follows.set_bits())
+      if (problem.controls[number].condition)
+        total += 2 * problem.transferSize;
+    size = total;
+  }
+  Size excess = std::clamp<Size>(total - problem.sites[core].room, 0, size);
+  return (size * (1 + prices.history[core]) + excess * prices.overflow) /
+         wordSize;
+}
+
+void Round::join(Core core, unsigned scope) {
+  Routing::Role &role = routing.roles[core];
+  role.load += getJoiningSize(core, scope, /*withConditions=*/false);
+  role.follows = getFollowed(core, scope);
+  numUsed += !role.root;
+  role.root = problem.scopes.meet(role.root.value_or(scope), scope);
+}
+
+void Round::addPath(Delivery &delivery, llvm::ArrayRef<Core> path) {
+  for (auto [index, core] : llvm::enumerate(path)) {
+    Routing::Role &role = routing.roles[core];
+    if (index == 0 || index + 1 == path.size()) {
+      role.isWire = false;
+      role.load += problem.transferSize;
+    } else {
+      Passage passage({path[index - 1], path[index + 1]},
+                      delivery.message.kind);
+      role.isWire = isWireFor(core, passage);
+      role.load += getPassingSize(core, passage);
+      if (!llvm::is_contained(passages[core], passage))
+        passages[core].push_back(passage);
+    }
+    join(core, delivery.message.scope);
+    delivery.holders.set(core);
+    if (index != 0)
+      delivery.tree.push_back({path[index - 1], core});
   }
 }
 
-bool Round::reachNearest(Tree &tree, BitVector &holders, const BitVector &sinks,
-                         unsigned scope, int64_t frequency) {
-  double hopPrice = hottestHopPrice * frequency / prices.highestFrequency;
-  int spareCores = problem.maxCores - members.front().count();
+bool Round::reachNearest(Delivery &delivery, const BitVector &sinks) {
+  const auto &[scope, frequency, kind] = delivery.message;
+  const BitVector &holders = delivery.holders;
+  double hopPrice =
+      leastHopPrice + hottestHopPrice * frequency / prices.highestFrequency;
   struct Visit {
     double price = INFINITY;
     Core previous = 0;
-    int freshCores = 0;
+    unsigned numUsed = 0;
   };
   std::vector<Visit> visits(problem.mesh.size());
   using Entry = std::pair<double, Core>;
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   for (Core holder : holders.set_bits()) {
-    visits[holder].price = priceEnd(holder, scope, problem.transferSize);
-    queue.emplace(visits[holder].price, holder);
+    visits[holder] = {0, holder, numUsed};
+    queue.emplace(0, holder);
   }
 
+  blockage.blockers.clear();
   while (!queue.empty()) {
     auto [price, core] = queue.top();
     queue.pop();
     if (price > visits[core].price)
       continue;
     if (sinks[core] && !holders[core]) {
-      size_t end = tree.size();
-      for (; !holders[core]; core = visits[core].previous) {
-        holders.set(core);
-        tree.insert(tree.begin() + end, {visits[core].previous, core});
-        addEnd(core, scope);
-        addEnd(visits[core].previous, scope);
-      }
+      llvm::SmallVector<Core> path = {core};
+      while (!holders[path.back()])
+        path.push_back(visits[path.back()].previous);
+      std::ranges::reverse(path);
+      addPath(delivery, path);
       return true;
     }
-    for (Core next : problem.mesh.neighbours(core)) {
-      // A sink has to receive whichever way the value comes.
-      Visit visit = {
-          price + hopPrice +
-              (sinks[next] ? 0
-                           : priceEnd(next, scope, 2 * problem.transferSize)),
-          core, visits[core].freshCores + !members.front()[next]};
-      if (holders[next] || visit.price >= visits[next].price ||
-          visit.freshCores > spareCores)
-        continue;
-      visits[next] = visit;
-      queue.emplace(visit.price, next);
+    if (!problem.sites[core].mayRelay &&
+        !(holders[core] && delivery.origin.value_or(core) == core)) {
+      blockage.blockers.insert(core);
+      continue;
+    }
+
+    // A core is paid for on leaving it, when its passage is known. A sink has
+    // to receive whichever way the value comes.
+    Size joining = getJoiningSize(core, scope, /*withConditions=*/true);
+    for (Core next : links[core]) {
+      Passage passage({visits[core].previous, next}, kind);
+      Visit visit = {price + hopPrice, core, visits[core].numUsed};
+      if (holders[core])
+        visit.price += priceMemory(core, joining + problem.transferSize);
+      else if (!isWireFor(core, passage))
+        visit.price +=
+            priceMemory(core, joining + getPassingSize(core, passage));
+      if (!routing.roles[next].root && problem.sites[next].mayRelay) {
+        visit.price += freshCorePrice + prices.history[next];
+        ++visit.numUsed;
+      }
+      if (visit.price < visits[next].price &&
+          (visit.numUsed <= problem.maxCores || visit.numUsed == numUsed)) {
+        visits[next] = visit;
+        queue.emplace(visit.price, next);
+      }
     }
   }
+  blockage.source = delivery.origin.value_or(holders.find_first());
+  blockage.sink = BitVector(sinks).reset(holders).find_first();
   return false;
 }
 
 bool Round::routeNet(unsigned number) {
   const RoutingProblem::Net &net = problem.nets[number];
-  BitVector holders = toSet(net.source), sinks = toSet(net.sinks);
+  Delivery delivery{net.message, routing.nets[number], toSet(net.source),
+                    net.source};
+  BitVector sinks = toSet(net.sinks);
   // The partitions' own sizes include one end at the source and at each sink.
-  routing.load[net.source] -= problem.transferSize;
+  routing.roles[net.source].load -= problem.transferSize;
   for (Core sink : sinks.set_bits())
-    routing.load[sink] -= problem.transferSize;
-  while (sinks.test(holders))
-    if (!reachNearest(routing.nets[number], holders, sinks, net.scope,
-                      net.frequency))
+    routing.roles[sink].load -= problem.transferSize;
+  blockage.number = number;
+  blockage.isCondition = false;
+  while (sinks.test(delivery.holders))
+    if (!reachNearest(delivery, sinks))
       return false;
   return true;
 }
 
-bool Round::routeCondition(unsigned number) {
-  const RoutingProblem::Condition &condition =
-      *problem.scopes[number].condition;
-  BitVector holders = toSet(condition.holders);
-  if (condition.net)
-    for (Hop hop : routing.nets[*condition.net])
-      holders.set(hop.from).set(hop.to);
-  while (members[number].test(holders))
-    if (!reachNearest(routing.conditions[number], holders,
-                      BitVector(members[number]), condition.scope,
-                      condition.frequency))
-      return false;
+/// Sending a condition can make more cores follow others, so this goes on until
+/// all followers are informed.
+bool Round::routeConditions() {
+  std::vector<std::pair<unsigned, Delivery>> deliveries;
+  for (unsigned number :
+       llvm::reverse(llvm::seq<unsigned>(problem.controls.size()))) {
+    const auto &condition = problem.controls[number].condition;
+    if (!condition)
+      continue;
+    Delivery delivery{condition->message, routing.conditions[number],
+                      toSet(condition->holders), std::nullopt};
+    if (condition->net) {
+      delivery.origin = problem.nets[*condition->net].source;
+      for (Hop hop : routing.nets[*condition->net])
+        delivery.holders.set(hop.from).set(hop.to);
+    }
+    deliveries.emplace_back(number, std::move(delivery));
+  }
+
+  blockage.isCondition = true;
+  for (bool hasSent = true; std::exchange(hasSent, false);) {
+    for (auto &[number, delivery] : deliveries) {
+      BitVector followers(problem.mesh.size());
+      for (auto [core, role] : llvm::enumerate(routing.roles))
+        followers[core] = !role.isWire && role.follows[number];
+      blockage.number = number;
+      while (followers.test(delivery.holders)) {
+        if (!reachNearest(delivery, followers))
+          return false;
+        hasSent = true;
+      }
+    }
+  }
   return true;
 }
 
-bool Round::run() {
+std::variant<Routing, Blockage> Round::run() {
   // Frequent messages choose first.
   auto order = llvm::to_vector(llvm::seq<unsigned>(problem.nets.size()));
   llvm::stable_sort(order, [&](unsigned a, unsigned b) {
-    return problem.nets[a].frequency > problem.nets[b].frequency;
+    return problem.nets[a].message.frequency >
+           problem.nets[b].message.frequency;
   });
-  // Sending a condition can draw cores into the scopes outside, never inside.
-  return llvm::all_of(order, [&](unsigned net) { return routeNet(net); }) &&
-         llvm::all_of(llvm::reverse(llvm::seq<unsigned>(problem.scopes.size())),
-                      [&](unsigned scope) {
-                        return !problem.scopes[scope].condition ||
-                               routeCondition(scope);
-                      });
+  if (!llvm::all_of(order, [&](unsigned net) { return routeNet(net); }) ||
+      !routeConditions())
+    return blockage;
+  for (Routing::Role &role : routing.roles)
+    if (role.isWire)
+      role.load = 0;
+  return std::move(routing);
 }
 
-llvm::Expected<Routing>
+std::variant<Routing, Blockage>
 espalier::routeByNegotiation(const RoutingProblem &problem) {
-  constexpr unsigned maxRounds = 24;
+  constexpr unsigned maxRounds = 16;
   Prices prices{std::vector<double>(problem.mesh.size())};
   for (const RoutingProblem::Net &net : problem.nets)
-    prices.highestFrequency = std::max(prices.highestFrequency, net.frequency);
+    prices.highestFrequency =
+        std::max(prices.highestFrequency, net.message.frequency);
+  auto links =
+      llvm::map_to_vector(llvm::seq(problem.mesh.size()), [&](Core core) {
+        return problem.mesh.neighbours(core);
+      });
 
   std::optional<Routing> best;
-  Size leastOverflow = INT64_MAX;
-  for (unsigned number = 0; number < maxRounds && leastOverflow > 0; ++number) {
-    Round round(problem, prices);
-    if (!round.run())
+  for (unsigned number = 0; number < maxRounds; ++number) {
+    std::variant<Routing, Blockage> result =
+        Round(problem, prices, links).run();
+    auto *routing = std::get_if<Routing>(&result);
+    if (!routing && !best)
+      return result;
+    if (!routing)
       break;
-    Size overflow = 0;
-    for (auto [load, room, history] :
-         llvm::zip(round.getRouting().load, problem.room, prices.history)) {
-      Size excess = load - std::max<Size>(room, 0);
+    for (auto [role, site, history] :
+         llvm::zip(routing->roles, problem.sites, prices.history)) {
+      Size excess = role.load - std::max<Size>(site.room, 0);
       if (excess <= 0)
         continue;
-      overflow += excess;
+      routing->overflow += excess;
       history += 0.5;
     }
-    if (overflow < leastOverflow) {
-      leastOverflow = overflow;
-      best = std::move(round.getRouting());
-    }
-    prices.overflow *= 1.15;
+    if (!best || routing->overflow < best->overflow)
+      best = std::move(*routing);
+    if (best->overflow == 0)
+      break;
+    prices.overflow *= 1.25;
   }
-  if (!best)
-    return llvm::createStringError("cannot connect the partitions with only %u "
-                                   "cores, relays included",
-                                   problem.maxCores);
   return *best;
 }

@@ -1,4 +1,4 @@
-//===- Route.h - Routing a placed program ---------------------------------===//
+//===- Route.h - Routing of a placed module ---------------------*- C++ -*-===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -7,26 +7,35 @@
 #ifndef ESPALIER_PASSES_ROUTE_ROUTE_H
 #define ESPALIER_PASSES_ROUTE_ROUTE_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "passes/Common/Mesh.h"
 #include "passes/Common/Size.h"
+#include "llvm/Support/Error.h"
 
 #include <map>
 
 namespace espalier {
 
 struct RoutingLimits {
-  /// The memory that each partition has left for relaying.
-  std::map<unsigned, Size> room;
-  /// The same for a core that has no partition.
+  /// The memory that some cores have left for relaying.
+  std::map<Core, Size> room;
+  /// The same for any other core.
   Size freshRoom = 0;
   /// The most cores to use; 0 offers all.
   unsigned maxCores = 0;
 };
 
-/// Makes every move of a placed module a move between neighbours. Returns the
-/// memory that relaying is expected to take in each partition, new ones too.
-mlir::FailureOr<std::map<unsigned, Size>>
-routeMoves(mlir::ModuleOp module, const RoutingLimits &limits);
+struct RoutingReport {
+  /// The memory that relaying is expected to take on each core.
+  std::vector<Size> loads;
+  /// The sum of what that is beyond the limits.
+  Size overflow = 0;
+};
+
+/// Makes every move of `main`, whose partitions and banks all have cores, a
+/// move between neighbours.
+llvm::Expected<RoutingReport> routeMoves(mlir::func::FuncOp main,
+                                         const RoutingLimits &limits);
 
 } // namespace espalier
 

@@ -25,19 +25,34 @@ static std::string getCoreName(unsigned partition) {
 
 namespace {
 /// What all projections of one program share.
-struct Outline {
-  DenseMap<Operation *, std::set<unsigned>> participants;
-  DenseMap<Operation *, FlatSymbolRefAttr> channelOfMove;
+class Outline {
+public:
+  explicit Outline(spatial::NetworkOp network) : symbols(network) {}
+
+  bool takesPart(unsigned partition, Operation *op) {
+    return participants.get(op).contains(partition);
+  }
+  /// Declares the channel if it is new.
+  FlatSymbolRefAttr getChannel(unsigned from, unsigned to, Type type);
+
+private:
+  SymbolTable symbols;
+  spatial::Participants participants;
+  DenseMap<std::tuple<unsigned, unsigned, Type>, StringAttr> channels;
 };
 
 /// Builds the code of one partition.
 class Projection {
 public:
-  Projection(const Outline &outline, unsigned partition, spatial::CoreOp core)
+  Projection(Outline &outline, unsigned partition, spatial::CoreOp core)
       : outline(outline), partition(partition),
         b(ImplicitLocOpBuilder::atBlockEnd(core.getLoc(), core.getBody())) {}
 
   void projectBlock(Block &block);
+  /// Repeats the partition's work in `block` for ever.
+  void projectActor(Block &block);
+  /// Passes on values like that of `move` for ever.
+  void projectWire(spatial::MoveOp move);
 
 private:
   /// Those of `values` that are in this partition, and their plain forms.
@@ -58,6 +73,7 @@ private:
   Value constant(Type type, int64_t value) {
     return arith::ConstantOp::create(b, b.getIntegerAttr(type, value));
   }
+  void beginEndlessLoop();
   Value emitTest(spatial::Test test, ValueRange copies);
   /// Projects a region of a loop or branch into `target`, which is empty.
   void projectRegion(Region &region, Region &target, Type counter = {});
@@ -69,13 +85,30 @@ private:
   void project(spatial::ForOp op);
   void project(spatial::IfOp op);
   void project(spatial::WhileOp op);
+  void project(spatial::SubroutineOp op);
+  void project(spatial::CallOp op);
 
-  const Outline &outline;
+  Outline &outline;
   unsigned partition;
   ImplicitLocOpBuilder b;
   IRMapping mapping;
 };
 } // namespace
+
+FlatSymbolRefAttr Outline::getChannel(unsigned from, unsigned to, Type type) {
+  StringAttr &name = channels[{from, to, type}];
+  if (!name) {
+    OpBuilder builder(type.getContext());
+    auto channel =
+        spatial::ChannelOp::create(builder, symbols.getOp()->getLoc(),
+                                   getCoreName(from) + "_" + getCoreName(to),
+                                   type, getCoreName(from), getCoreName(to));
+    Block &body = symbols.getOp()->getRegion(0).front();
+    name = symbols.insert(channel,
+                          llvm::find_if(body, llvm::IsaPred<spatial::CoreOp>));
+  }
+  return FlatSymbolRefAttr::get(name);
+}
 
 Value Projection::emitTest(spatial::Test test, ValueRange copies) {
   if (test == spatial::Test::Always)
@@ -105,6 +138,8 @@ void Projection::projectRegion(Region &region, Region &target, Type counter) {
     scf::ConditionOp::create(
         b, emitTest(condition.getTest(), condition.getConditions()),
         lookup(condition.getValues()));
+  else if (isa<spatial::SubroutineOp>(region.getParentOp()))
+    spatial::YieldOp::create(b, lookup(terminator->getOperands()));
   else
     scf::YieldOp::create(b, lookup(terminator->getOperands()));
 }
@@ -112,7 +147,8 @@ void Projection::projectRegion(Region &region, Region &target, Type counter) {
 void Projection::project(spatial::StorageOp op) {
   MemRefType type = MemRefType::Builder(op.getType()).setMemorySpace({});
   mapping.map(Value(op),
-              spatial::StorageOp::create(b, type, op.getContentsAttr()));
+              spatial::StorageOp::create(b, type, op.getContentsAttr(),
+                                         op.getBank(), op.getCoordAttr()));
 }
 
 void Projection::project(spatial::ComputeOp op) {
@@ -125,12 +161,16 @@ void Projection::project(spatial::ComputeOp op) {
 }
 
 void Projection::project(spatial::MoveOp op) {
-  FlatSymbolRefAttr channel = outline.channelOfMove.at(op);
+  SmallVector<unsigned> path = op.getPath();
+  Type type = op.getType().getValueType();
   if (op.getFrom() == partition)
-    spatial::SendOp::create(b, mapping.lookup(Value(op.getValue())), channel);
+    spatial::SendOp::create(b, mapping.lookup(Value(op.getValue())),
+                            outline.getChannel(partition, path[1], type));
   else
-    mapping.map(Value(op), spatial::ReceiveOp::create(
-                               b, op.getType().getValueType(), channel));
+    mapping.map(
+        Value(op),
+        spatial::ReceiveOp::create(
+            b, type, outline.getChannel(path.end()[-2], partition, type)));
 }
 
 void Projection::project(spatial::IterationOp op) {
@@ -174,46 +214,63 @@ void Projection::project(spatial::WhileOp op) {
   mapping.map(filter(op.getResults()), loop.getResults());
 }
 
+void Projection::project(spatial::SubroutineOp op) {
+  auto subroutine = spatial::SubroutineOp::create(b);
+  projectRegion(op.getRegion(), subroutine.getRegion());
+  mapping.map(op.getResult(), subroutine.getResult());
+}
+
+void Projection::project(spatial::CallOp op) {
+  auto call = spatial::CallOp::create(b, getPlainTypes(op.getResults()),
+                                      mapping.lookup(Value(op.getCallee())),
+                                      lookup(op.getArguments()));
+  mapping.map(filter(op.getResults()), call.getResults());
+}
+
 void Projection::projectBlock(Block &block) {
   for (Operation &op : block.without_terminator()) {
-    if (!outline.participants.at(&op).contains(partition))
+    if (!outline.takesPart(partition, &op))
       continue;
     b.setLoc(op.getLoc());
     llvm::TypeSwitch<Operation *>(&op)
         .Case<spatial::StorageOp, spatial::ComputeOp, spatial::MoveOp,
               spatial::IterationOp, spatial::ForOp, spatial::IfOp,
-              spatial::WhileOp>([&](auto typed) { project(typed); });
+              spatial::WhileOp, spatial::SubroutineOp, spatial::CallOp>(
+            [&](auto typed) { project(typed); });
   }
 }
 
-/// Finds who takes part in each op, and declares a channel for each kind of
-/// move in `network`.
-static Outline buildOutline(func::FuncOp main, spatial::NetworkOp network) {
-  Outline outline;
-  SymbolTable symbols(network);
-  OpBuilder builder(main.getContext());
-  DenseMap<std::pair<Type, unsigned>, StringAttr> channels;
-  main.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    outline.participants[op] = spatial::getPartitions(op);
-    if (auto move = dyn_cast<spatial::MoveOp>(op)) {
-      std::string from = getCoreName(move.getFrom()),
-                  to = getCoreName(move.getTo());
-      StringAttr &name = channels[{move.getType(), move.getFrom()}];
-      if (!name)
-        name = symbols.insert(spatial::ChannelOp::create(
-            builder, main.getLoc(), from + "_" + to,
-            move.getType().getValueType(), from, to));
-      outline.channelOfMove[op] = FlatSymbolRefAttr::get(name);
-    }
-    return isa<spatial::ComputeOp>(op) ? WalkResult::skip()
-                                       : WalkResult::advance();
-  });
-  return outline;
+void Projection::beginEndlessLoop() {
+  auto loop = scf::WhileOp::create(b, TypeRange(), ValueRange());
+  b.createBlock(&loop.getBefore());
+  scf::ConditionOp::create(b, emitTest(spatial::Test::Always, {}),
+                           ValueRange());
+  b.createBlock(&loop.getAfter());
+  b.setInsertionPoint(scf::YieldOp::create(b));
+}
+
+void Projection::projectActor(Block &block) {
+  b.setLoc(block.getParentOp()->getLoc());
+  beginEndlessLoop();
+  projectBlock(block);
+}
+
+void Projection::projectWire(spatial::MoveOp move) {
+  SmallVector<unsigned> path = move.getPath();
+  const unsigned *self = llvm::find(path, partition);
+  Type type = move.getType().getValueType();
+  b.setLoc(move.getLoc());
+  beginEndlessLoop();
+  Value value = spatial::ReceiveOp::create(
+      b, type, outline.getChannel(self[-1], partition, type));
+  spatial::SendOp::create(b, value,
+                          outline.getChannel(partition, self[1], type));
 }
 
 /// The partition whose end shows that the program has returned: the one that
-/// writes last, else the one that reads last, else any.
-static std::optional<unsigned> findFinisher(func::FuncOp main) {
+/// writes last, else the one that reads last, else any. An actor never ends.
+static std::optional<unsigned>
+findFinisher(func::FuncOp main, const DenseMap<unsigned, Block *> &actors) {
   for (Operation &op : main.front()) {
     auto loop = dyn_cast<spatial::WhileOp>(op);
     if ((loop && loop.getConditionOp().getTest() == spatial::Test::Always) ||
@@ -222,6 +279,8 @@ static std::optional<unsigned> findFinisher(func::FuncOp main) {
   }
   std::optional<unsigned> writer, reader, any;
   main.walk([&](spatial::ComputeOp compute) {
+    if (actors.contains(compute.getPartition()))
+      return;
     any = compute.getPartition();
     compute.walk([&](dataflow::ReadOp) { reader = any; });
     compute.walk([&](dataflow::WriteOp) { writer = any; });
@@ -231,22 +290,38 @@ static std::optional<unsigned> findFinisher(func::FuncOp main) {
 
 static void separate(ModuleOp module, func::FuncOp main) {
   DenseMap<unsigned, spatial::CoordAttr> coords;
-  for (auto place :
-       llvm::make_early_inc_range(module.getOps<spatial::PlaceOp>())) {
-    coords[place.getPartition()] = place.getCoord();
-    place.erase();
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
+    if (auto place = dyn_cast<spatial::PlaceOp>(op))
+      coords[place.getPartition()] = place.getCoord();
+    if (isa<spatial::PlaceOp, spatial::ConfineOp, spatial::NoRelayOp>(op))
+      op.erase();
   }
   OpBuilder builder(main);
   auto network = spatial::NetworkOp::create(builder, main.getLoc());
   builder.createBlock(&network.getRegion());
-  Outline outline = buildOutline(main, network);
-  std::optional<unsigned> finisher = findFinisher(main);
-  for (unsigned partition : outline.participants.at(main)) {
+  DenseMap<unsigned, Block *> actors;
+  DenseMap<unsigned, spatial::MoveOp> wires;
+  main.walk([&](spatial::ActorOp actor) {
+    actors[actor.getPartition()] = actor->getBlock();
+  });
+  main.walk([&](spatial::MoveOp move) {
+    for (unsigned wire : move.getWires())
+      wires.try_emplace(wire, move);
+  });
+
+  Outline outline(network);
+  std::optional<unsigned> finisher = findFinisher(main, actors);
+  for (unsigned partition : spatial::getPartitions(main)) {
     auto core = spatial::CoreOp::create(
         builder, main.getLoc(), getCoreName(partition),
         coords.lookup(partition), partition == finisher);
     core.getRegion().emplaceBlock();
-    Projection(outline, partition, core).projectBlock(main.front());
+    Projection projection(outline, partition, core);
+    projection.projectBlock(main.front());
+    if (Block *block = actors.lookup(partition))
+      projection.projectActor(*block);
+    else if (spatial::MoveOp move = wires.lookup(partition))
+      projection.projectWire(move);
   }
   main.erase();
 }

@@ -3,22 +3,20 @@
 // RUN: FileCheck %s --check-prefix=CORES < %t.mlir
 // RUN: echo -5 8 | espalier run %t.mlir --target=ga144 --check | FileCheck %s --check-prefix=OUT --match-full-lines
 
-// A relay appears between the ends, and joins the branch around its message.
+// The core between the ends passes everything one way, so it is a wire and
+// knows nothing of the branch.
 //      CHECK: spatial.place 2 at <0, 1>
-//      CHECK: %[[RELAYED:.*]] = spatial.move %[[TEST:.*]] : <i18, 0> to <i18, 2>
-// CHECK-NEXT: %[[FAR:.*]] = spatial.move %[[RELAYED]] : <i18, 2> to <i18, 1>
-// CHECK-NEXT: spatial.if negative (%[[TEST]], %[[FAR]], %[[RELAYED]] :
-//      CHECK:   spatial.move %{{.*}} : <i18, 0> to <i18, 2>
-// CHECK-NEXT:   spatial.move %{{.*}} : <i18, 2> to <i18, 1>
+//      CHECK: %[[FAR:.*]] = spatial.move %[[TEST:.*]] through [2] : <i18, 0> to <i18, 1>
+// CHECK-NEXT: spatial.if negative (%[[TEST]], %[[FAR]] :
+// CHECK-NEXT:   spatial.move %{{.*}} through [2] : <i18, 0> to <i18, 1>
 
 //      CORES: spatial.core @p1 at <0, 2> done
 //      CORES: spatial.core @p2 at <0, 1> {
-// CORES-NEXT:   %[[TEST:.*]] = spatial.receive @p0_p2
-// CORES-NEXT:   spatial.send %[[TEST]] to @p2_p1
-//      CORES:   arith.cmpi slt, %[[TEST]]
-// CORES-NEXT:   scf.if
+// CORES-NEXT:   scf.while
+//      CORES:   } do {
 // CORES-NEXT:     %[[X:.*]] = spatial.receive @p0_p2
 // CORES-NEXT:     spatial.send %[[X]] to @p2_p1
+// CORES-NEXT:     scf.yield
 
 // OUT: 8
 module attributes {spatial.fabric = #spatial.fabric<rows = 1, columns = 3, capacity = 64>} {

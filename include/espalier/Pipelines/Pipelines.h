@@ -44,6 +44,12 @@ struct PipelineOptions {
   std::string objective = "time";
   /// The most cores to use, relays included; 0 offers the whole machine.
   unsigned maxCores = 0;
+  /// Offers only a part of a GA144, and only so many words of each core.
+  unsigned rows = 8, columns = 18, capacity = 64;
+  /// Lets Z3 partition small programs, unless `optLevel` is 0.
+  bool exactPartitions = true;
+  /// Fails rather than splits an annotated partition that is too large.
+  bool strictPartitions = false;
   uint64_t seed = 1;
   bool keepComputation = false;
   /// Lets floating point be reassociated and fused.

@@ -55,7 +55,7 @@ static PartitionScore enumerate(const PartitionProblem &problem,
 
 TEST(Partitioner, CheckerPricesCutGroups) {
   PartitionProblem problem;
-  problem.nodes = {{10, {}, {}}, {10, {}, {}}, {10, {}, {}}};
+  problem.nodes.assign(3, {10, {}, {}});
   problem.groups = {{{0, 1, 2}, /*size=*/2, /*cutSize=*/3, /*weight=*/7}};
   problem.capacity = 24;
   problem.maxPartitions = 2;

@@ -234,6 +234,8 @@ def Spatial_MoveOp : Spatial_Op<"move", [Pure]> {
   let extraClassDeclaration = [{
     unsigned getFrom() { return getValue().getType().getPartition(); }
     unsigned getTo() { return getType().getPartition(); }
+    /// The source, the wires and the destination.
+    ::llvm::SmallVector<unsigned> getPath();
   }];
   let hasVerifier = 1;
 }

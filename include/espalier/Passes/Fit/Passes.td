@@ -15,7 +15,12 @@ def Fit : Pass<"espalier-fit", "::mlir::ModuleOp"> {
     Requires a fabric and a residual `@main`. Maps a clone of the module, runs
     the back end on it, and reads each core's size through
     `CoreCodeOpInterface`. Where a core is too full, it corrects the estimates
-    by what it measured and maps again.
+    by what it measured and maps again. Routing chooses among placements that
+    leave more and more cores free between the partitions.
+
+    An array that overfills a core with its accesses moves to a bank, or is
+    given a copy for some of them. A partition that its annotations overfill is
+    split, with a warning.
 
     Afterwards the module is partitioned, placed and routed, and the same back
     end gives cores that fit. Otherwise it fails with the core, its size and the
@@ -25,8 +30,11 @@ def Fit : Pass<"espalier-fit", "::mlir::ModuleOp"> {
     ListOption<"backEnd", "back-end", "::mlir::OpPassManager",
                "What turns routed code into each core's: builtin.module(...)">,
     Option<"exact", "exact", "bool", "true", "Solve small problems with Z3">,
+    Option<"thorough", "thorough", "bool", "false", "Place many times over">,
     Option<"weighted", "weighted", "bool", "true",
            "Count messages by how often they are sent, not by their code">,
+    Option<"strict", "strict", "bool", "false",
+           "Fail rather than split an annotated partition">,
     Option<"maxCores", "max-cores", "unsigned", "0",
            "The most cores, relays included; 0 offers every core">,
     Option<"seed", "seed", "uint64_t", "1", "Equal seeds give equal results">,

@@ -13,23 +13,15 @@ def UseGA144 : Pass<"espalier-use-ga144", "::mlir::ModuleOp"> {
   let summary = "Describes the GA144 to the passes that map a module";
   let description = [{
     Sets the module's `spatial.fabric` to the GA144's grid, memory and estimated
-    code sizes, unless the module has a fabric already.
+    code sizes, unless the module has a fabric already. The options offer only
+    a part of the chip, from node 000 on; larger values offer all of it.
   }];
+  let options = [
+    Option<"rows", "rows", "unsigned", "8", "The rows to use">,
+    Option<"columns", "columns", "unsigned", "18", "The columns to use">,
+    Option<"capacity", "capacity", "unsigned", "64", "The words of each core">
+  ];
   let dependentDialects = ["spatial::SpatialDialect"];
-}
-
-def SplitArrays : Pass<"espalier-split-arrays", "::mlir::ModuleOp"> {
-  let summary = "Cuts arrays into pieces that each live in one core";
-  let description = [{
-    Requires a fabric and a residual `@main`. Cuts each array that has a
-    `#spatial.distribution`, and each unplaced one that would not fit in a core
-    beside the code that accesses it. An access picks its piece by branching on
-    the index. Afterwards every array is a one-dimensional `spatial.storage`.
-  }];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
-                           "::mlir::memref::MemRefDialect",
-                           "::mlir::scf::SCFDialect",
-                           "spatial::SpatialDialect"];
 }
 
 def LowerToWords : Pass<"espalier-lower-to-words", "::mlir::ModuleOp"> {

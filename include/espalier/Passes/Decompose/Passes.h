@@ -1,0 +1,20 @@
+//===- Passes.h - Cutting what no core can hold -----------------*- C++ -*-===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_PASSES_DECOMPOSE_PASSES_H
+#define ESPALIER_PASSES_DECOMPOSE_PASSES_H
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace espalier {
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include "espalier/Passes/Decompose/Passes.h.inc"
+} // namespace espalier
+
+#endif // ESPALIER_PASSES_DECOMPOSE_PASSES_H

@@ -1,0 +1,190 @@
+//===- ShareFunctions.cpp - Choosing what not to inline -------------------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+//
+// Inlining gives the fastest code, and only evaluation can tell how much of it
+// remains. So each choice is judged by evaluating the module again.
+//
+//===----------------------------------------------------------------------===//
+
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Passes/Decompose/Passes.h"
+#include "mlir/Analysis/CallGraph.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "passes/Common/CostModel.h"
+#include "passes/Common/Residual.h"
+#include "passes/Common/Scopes.h"
+#include "llvm/ADT/SCCIterator.h"
+
+namespace espalier {
+#define GEN_PASS_DEF_SHAREFUNCTIONS
+#include "espalier/Passes/Decompose/Passes.h.inc"
+} // namespace espalier
+
+using namespace mlir;
+using namespace espalier;
+
+/// Each costs one evaluation.
+constexpr size_t maxCandidates = 48;
+
+/// What identifies the core that `op` is tied to, if it is: an array, a stream,
+/// a partition or a pin's core.
+static const void *getTie(Operation *op) {
+  MLIRContext *context = op->getContext();
+  auto ofArray = [&](Value array) {
+    if (std::optional<unsigned> id = spatial::getPartition(array.getType()))
+      return spatial::PartitionAttr::get(context, *id).getAsOpaquePointer();
+    auto global = array.getDefiningOp<memref::GetGlobalOp>();
+    return global ? global.getNameAttr().getAsOpaquePointer()
+                  : array.getAsOpaquePointer();
+  };
+  return llvm::TypeSwitch<Operation *, const void *>(op)
+      .Case<memref::LoadOp, memref::StoreOp>(
+          [&](auto access) { return ofArray(access.getMemRef()); })
+      .Case<dataflow::ReadOp, dataflow::WriteOp>(
+          [](Operation *op) { return op->getName().getAsOpaquePointer(); })
+      .Case<spatial::AtOp, spatial::OnOp>([&](auto annotation) {
+        return spatial::PartitionAttr::get(context, annotation.getPartition())
+            .getAsOpaquePointer();
+      })
+      .Case([](spatial::BoundOpInterface bound) {
+        return bound.getRequiredCoord().getAsOpaquePointer();
+      })
+      .Default(nullptr);
+}
+
+/// By how much the code of `module` is more than is comfortable, in all and in
+/// the cores that it is tied to.
+static Size measureCrowding(ModuleOp module, Size comfortable) {
+  CostModel costs(spatial::getFabric(module));
+  Size total = 0;
+  DenseMap<const void *, Size> tied;
+  DenseSet<std::pair<const void *, Operation *>> followed;
+  module.walk([&](Operation *op) {
+    if (!op->getParentOfType<func::FuncOp>())
+      return;
+    Size size = costs.getOwnSize(op);
+    if (isa<func::CallOp>(op))
+      size += (op->getNumOperands() + op->getNumResults()) *
+              costs.getTransferSize();
+    total += size;
+    const void *tie = getTie(op);
+    if (!tie)
+      return;
+    if (auto on = dyn_cast<spatial::OnOp>(op);
+        on && on.getValue().getDefiningOp())
+      size = costs.getOwnSize(on.getValue().getDefiningOp());
+    tied[tie] += std::max(size, wordSize / 2);
+    for (Operation *control = op->getParentOp();
+         isLoopOrBranch(control) && followed.insert({tie, control}).second;
+         control = control->getParentOp())
+      tied[tie] += costs.getOwnSize(control);
+  });
+  // Code that is tied costs more to move elsewhere than to leave out.
+  constexpr Size tiedWeight = 4;
+  Size crowding = std::max<Size>(total - comfortable, 0);
+  for (Size size : llvm::make_second_range(tied))
+    crowding +=
+        tiedWeight * std::max<Size>(size - costs.getCapacity() * 3 / 4, 0);
+  return crowding;
+}
+
+/// Whether a core could run `function` as it stands. Anything else may be meant
+/// to disappear in evaluation.
+static bool takesWords(func::FuncOp function) {
+  auto isWord = [](Type type) { return type.isSignlessIntOrIndex(); };
+  return !function.isExternal() &&
+         llvm::all_of(function.getArgumentTypes(), isWord) &&
+         llvm::all_of(function.getResultTypes(), isWord) &&
+         !function
+              .walk([&](Operation *op) {
+                for (Type type : op->getResultTypes())
+                  if (!isWord(getElementTypeOrSelf(type)))
+                    return WalkResult::interrupt();
+                return WalkResult::advance();
+              })
+              .wasInterrupted();
+}
+
+/// The functions that are not recursive and have several calls, callers first.
+static SmallVector<StringAttr> findCandidates(ModuleOp module) {
+  DenseMap<StringAttr, unsigned> numCalls;
+  module.walk(
+      [&](func::CallOp call) { ++numCalls[call.getCalleeAttr().getAttr()]; });
+  SmallVector<StringAttr> names;
+  const CallGraph graph(module);
+  for (auto component = llvm::scc_begin(&graph); !component.isAtEnd();
+       ++component) {
+    CallGraphNode *node = component->front();
+    if (component.hasCycle() || node->isExternal())
+      continue;
+    auto function =
+        dyn_cast<func::FuncOp>(node->getCallableRegion()->getParentOp());
+    if (function && numCalls.lookup(function.getSymNameAttr()) > 1 &&
+        !function.getNoInline() && takesWords(function))
+      names.push_back(function.getSymNameAttr());
+  }
+  std::ranges::reverse(names);
+  names.truncate(std::min(names.size(), maxCandidates));
+  return names;
+}
+
+namespace {
+struct ShareFunctionsPass
+    : espalier::impl::ShareFunctionsBase<ShareFunctionsPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const final {
+    registry.insert<spatial::SpatialDialect>();
+    for (const OpPassManager &pipeline : evaluation)
+      pipeline.getDependentDialects(registry);
+  }
+
+  /// Replaces the module by what evaluation makes of `source`.
+  FailureOr<Size> evaluate(ModuleOp source) {
+    ModuleOp module = getOperation();
+    OwningOpRef<ModuleOp> copy = source.clone();
+    module.getBodyRegion().takeBody(copy->getBodyRegion());
+    if (failed(runPipeline(evaluation.front(), module)))
+      return failure();
+    // Messages and relays take about as much again as the code itself.
+    spatial::FabricAttr fabric = spatial::getFabric(module);
+    Size whole =
+        getMesh(fabric).getNumAlive() * CostModel(fabric).getCapacity();
+    return measureCrowding(module, forSize ? 0 : whole / 6);
+  }
+
+  LogicalResult share(ModuleOp module) {
+    if (evaluation.size() != 1)
+      return emitError(module.getLoc(), "espalier-share-functions needs one "
+                                        "pipeline as its evaluation");
+    if (failed(requireFabric(module)))
+      return failure();
+    OwningOpRef<ModuleOp> source = module.clone();
+    FailureOr<Size> least = evaluate(*source);
+    if (failed(least))
+      return failure();
+    bool isCurrent = true;
+    for (StringAttr name : findCandidates(*source)) {
+      if (*least == 0)
+        break;
+      auto function = source->lookupSymbol<func::FuncOp>(name);
+      function.setNoInline(true);
+      FailureOr<Size> crowding = evaluate(*source);
+      if (failed(crowding))
+        return failure();
+      isCurrent = *crowding < *least;
+      function.setNoInline(isCurrent);
+      least = std::min(*least, *crowding);
+    }
+    return isCurrent ? success() : LogicalResult(evaluate(*source));
+  }
+
+  void runOnOperation() final {
+    if (failed(share(getOperation())))
+      signalPassFailure();
+  }
+};
+} // namespace

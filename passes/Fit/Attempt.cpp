@@ -1,0 +1,144 @@
+//===- Attempt.cpp - One mapping of a program, and its real sizes ---------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#include "passes/Fit/Attempt.h"
+#include "passes/Common/Residual.h"
+#include "passes/Route/Route.h"
+
+using namespace mlir;
+using namespace espalier;
+
+/// Beyond this, partitions are as far apart as they get.
+constexpr unsigned maxSpacing = 4;
+
+using PartitionIds = DenseMap<unsigned, unsigned>;
+
+static func::FuncOp getMain(ModuleOp module) {
+  return module.lookupSymbol<func::FuncOp>("main");
+}
+
+/// Confines the parts that were split from a partition as that one is.
+static void inheritRegions(ModuleOp module, const ProgramGraph &graph,
+                           const Assignment &assignment,
+                           const PartitionIds &ids) {
+  std::set<unsigned> named = getNamedPartitions(module);
+  for (auto confine : llvm::to_vector(module.getOps<spatial::ConfineOp>())) {
+    OpBuilder builder(confine);
+    for (auto [node, partition] : llvm::zip(graph.problem.nodes, assignment))
+      if (node.pin && graph.pinnedIds[*node.pin] == confine.getPartition() &&
+          named.insert(ids.at(partition)).second)
+        cast<spatial::ConfineOp>(builder.clone(*confine))
+            .setPartition(ids.at(partition));
+  }
+}
+
+static llvm::Expected<Attempt> placeAndRoute(ModuleOp partitioned,
+                                             const MappingRequest &request,
+                                             PlacementStyle style,
+                                             const PartitionIds &ids,
+                                             unsigned maxCores) {
+  Attempt attempt{partitioned.clone(), {}, style.spacing};
+  func::FuncOp main = getMain(*attempt.routed);
+  std::map<unsigned, Core> previous;
+  for (auto [partition, core] : style.previous.partitions)
+    if (ids.contains(partition))
+      previous[ids.at(partition)] = core;
+  style.previous.partitions = previous;
+  if (llvm::Error error = placePartitions(main, style))
+    return error;
+
+  Layout layout = getLayout(main);
+  attempt.layout.banks = layout.banks;
+  RoutingLimits limits{{}, request.freshRoom, maxCores};
+  std::map<Core, unsigned> partitionOn;
+  for (auto [partition, room] : request.room) {
+    // A partition can turn out to have nothing to do.
+    auto place = layout.partitions.find(ids.at(partition));
+    if (place == layout.partitions.end())
+      continue;
+    attempt.layout.partitions[partition] = place->second;
+    partitionOn[place->second] = partition;
+    limits.room[place->second] = room;
+  }
+  llvm::Expected<RoutingReport> report = routeMoves(main, limits);
+  if (!report)
+    return report.takeError();
+
+  attempt.congestion = report->overflow;
+  Mesh mesh = getMesh(spatial::getFabric(partitioned));
+  std::set<Core> used(layout.banks.begin(), layout.banks.end());
+  for (auto [partition, core] : getPlaces(*attempt.routed))
+    used.insert(core);
+  for (Core core : used) {
+    attempt.cores.push_back({getCoord(main.getContext(), mesh, core),
+                             std::nullopt, 0, report->loads[core]});
+    if (partitionOn.contains(core))
+      attempt.cores.back().partition = partitionOn[core];
+  }
+  return attempt;
+}
+
+llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
+                                     const MappingRequest &request,
+                                     const FitOptions &options) {
+  OwningOpRef<ModuleOp> loose = graph.main->getParentOfType<ModuleOp>().clone();
+  emitPartitions(
+      *ProgramGraph::build(*loose, options.maxCores, options.weighted),
+      request.assignment);
+  PartitionIds ids = graph.getPartitionIds(request.assignment);
+  OwningOpRef<ModuleOp> confined = loose->clone();
+  inheritRegions(*confined, graph, request.assignment, ids);
+
+  // Routing is far cheaper than measuring, so it chooses among placements.
+  PlacementStyle style = request.style;
+  std::optional<Attempt> best;
+  for (unsigned number = 1;; ++number) {
+    llvm::Expected<Attempt> attempt =
+        placeAndRoute(*confined, request, style, ids, options.maxCores);
+    if (!attempt && !confined->getOps<spatial::ConfineOp>().empty()) {
+      llvm::consumeError(attempt.takeError());
+      attempt = placeAndRoute(*loose, request, style, ids, options.maxCores);
+    }
+    bool isLast = number >= request.numTries;
+    if (!attempt && isLast && !best)
+      return attempt;
+    if (!attempt)
+      llvm::consumeError(attempt.takeError());
+    else if (!best || attempt->congestion < best->congestion)
+      best = std::move(*attempt);
+    if (best && (isLast || best->congestion == 0))
+      return std::move(*best);
+
+    style.seed += 1000;
+    if (style.previous.partitions.empty() && options.maxCores == 0)
+      style.spacing = (style.spacing + 1) % (maxSpacing + 1);
+    style.previous = {};
+  }
+}
+
+LogicalResult Attempt::measure(ModuleOp host, BackEnd backEnd) {
+  // A nested pipeline can only run on an op inside the pass's own.
+  OwningOpRef<ModuleOp> compiled = routed->clone();
+  host.push_back(*compiled);
+  if (failed(backEnd(*compiled)))
+    return failure();
+  DenseMap<spatial::CoordAttr, spatial::CoreCodeOpInterface> codeAt;
+  compiled->walk([&](spatial::CoreCodeOpInterface code) {
+    codeAt[code.getCoreCoord()] = code;
+  });
+  for (MeasuredCore &core : cores) {
+    spatial::CoreCodeOpInterface code = codeAt.lookup(core.coord);
+    if (!code)
+      return emitError(getMain(*routed).getLoc())
+             << "the back end gave code for only " << codeAt.size() << " of "
+             << cores.size() << " cores";
+    FailureOr<unsigned> words = code.measureWords();
+    if (failed(words))
+      return failure();
+    core.size = *words * wordSize;
+  }
+  return success();
+}
