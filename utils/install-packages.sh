@@ -4,7 +4,7 @@
 set -eu
 
 packages="libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
-  cmake ninja-build ccache libz3-dev libgtest-dev python3-psutil $*"
+  cmake ninja-build ccache libz3-dev libgmp-dev libgtest-dev python3-psutil $*"
 
 list_requirements() {
   cat >&2 <<END

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine.h"
 #include "Models.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "llvm/ADT/StringExtras.h"
@@ -44,6 +45,17 @@ static void defineDataflow(MLIRContext *context, DataflowDialect *) {
          slot = translator.getSlot(op.getValue())](Process &process) {
           process.write(type, process[slot]);
         });
+  });
+  define<PrintOp>(context, [](PrintOp op, Translator &translator) {
+    if (Value value = op.getValue())
+      return translator.emit([type = value.getType(),
+                              slot = translator.getSlot(value),
+                              text = op.getText()](Process &process) {
+        process.write(type, process[slot], text);
+      });
+    translator.emit([text = op.getText()](Process &process) {
+      process.getMachine().output.writeText(text);
+    });
   });
   define<MulShiftOp>(context, [](MulShiftOp op, Translator &translator) {
     emitScalar<2>(op, translator,

@@ -112,13 +112,13 @@ bool Process::read(Type type, Scalar &value) {
   return false;
 }
 
-bool Process::write(Type type, const Scalar &value) {
+bool Process::write(Type type, const Scalar &value, StringRef end) {
   if (!require(value, "the output"))
     return false;
   if (auto floatType = dyn_cast<FloatType>(type))
-    machine.output.writeFloat({floatType.getFloatSemantics(), value.bits});
+    machine.output.writeFloat({floatType.getFloatSemantics(), value.bits}, end);
   else
-    machine.output.writeInteger(value.bits);
+    machine.output.writeInteger(value.bits, end);
   return true;
 }
 

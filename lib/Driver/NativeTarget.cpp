@@ -101,5 +101,8 @@ LogicalResult NativeTarget::run(host::InputStream &input,
 
 static constexpr StringLiteral nativeForms[] = {"dataflow", "llvm"};
 
-const TargetInfo driver::nativeTarget = {"native", nativeForms, "exe",
-                                         createTarget<NativeTarget>};
+const TargetInfo driver::nativeTarget = {"native",
+                                         nativeForms,
+                                         "exe",
+                                         createTarget<NativeTarget>,
+                                         {.heapWords = 1 << 24}};

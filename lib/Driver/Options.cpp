@@ -132,14 +132,15 @@ void Reader::readFileKind() {
                   sys::path::extension(options.file).lower())
                   .Cases({".mlir", ".mlirbc"}, FileKind::MLIR)
                   .Case(".cll", FileKind::Chlorophyll)
+                  .Case(".scm", FileKind::Scheme)
                   .Case(".ga", FileKind::Assembly)
                   .Case(".tk", FileKind::ToolkitAssembly)
                   .Case(".json", FileKind::Image)
                   .Default(std::nullopt);
   if (!kind)
-    return complain(
-        "cannot read '" + options.file +
-        "': the name must end in .cll, .mlir, .mlirbc, .ga, .tk or .json");
+    return complain("cannot read '" + options.file +
+                    "': the name must end in .scm, .cll, .mlir, .mlirbc, .ga, "
+                    ".tk or .json");
   options.kind = *kind;
 }
 
@@ -199,6 +200,10 @@ void Reader::readValues() {
   pipeline.regions = !args.hasArg(OPT_no_regions);
   pipeline.analysis = args.hasArg(OPT_analysis);
   pipeline.cacheDirectory = args.getLastArgValue(OPT_cache_dir);
+  // The Scheme importer gives the reasons in the program's own terms.
+  options.remarks = args.hasArg(OPT_remarks);
+  pipeline.remarks = options.remarks && options.kind != FileKind::Scheme;
+  options.heapWords = getNumber(OPT_heap, 16, UINT32_MAX);
 
   interpreter::Limits &limits = options.limits;
   limits.maxSteps = getNumber(OPT_max_steps, 1).value_or(limits.maxSteps);
@@ -327,8 +332,8 @@ void driver::printHelp(raw_ostream &os) {
       os,
       "espalier run     FILE --target=T [options]\n"
       "       espalier compile FILE --target=T -o OUT [options]\n\n"
-      "FILE is Chlorophyll (.cll), MLIR of any stage (.mlir, "
-      ".mlirbc),\nassembly (.ga, .tk) or an image (.json).",
+      "FILE is Scheme (.scm), Chlorophyll (.cll), MLIR of any stage\n(.mlir, "
+      ".mlirbc), assembly (.ga, .tk) or an image (.json).",
       "Spreads a program over many small cores, and runs it");
 }
 

@@ -20,6 +20,7 @@ enum class Command : uint8_t { Run, Compile, Help, Version };
 enum class FileKind : uint8_t {
   MLIR,
   Chlorophyll,
+  Scheme,
   Assembly,
   ToolkitAssembly,
   Image
@@ -34,6 +35,8 @@ struct Options {
   PipelineOptions pipeline;
   std::string stats;
   bool map = false;
+  bool remarks = false;
+  std::optional<uint64_t> heapWords;
 
   toolkit::Machine machine;
   /// The parameters of `machine` that were given, as Machine::set takes them.

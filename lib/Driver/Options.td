@@ -60,6 +60,10 @@ def fast_math : Switch<"fast-math", Compiling,
                        "Let floating point be reassociated and fused">;
 defm cache_dir : Valued<"cache-dir", "DIR", Compiling,
                         "Keep the Toolkit's schedules in DIR between runs">;
+def remarks : Switch<"remarks", Compiling,
+                     "Say what stayed for run time, and why">;
+defm heap : Valued<"heap", "WORDS", Compiling,
+                   "The size of a Scheme program's run-time heap">;
 
 def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,

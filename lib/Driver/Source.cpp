@@ -6,6 +6,7 @@
 
 #include "Source.h"
 
+#include "Target.h"
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
 #include "espalier/Import/Toolkit.h"
@@ -80,6 +81,12 @@ OwningOpRef<ModuleOp> driver::importSource(const Options &options,
                                            llvm::SourceMgr &sources,
                                            MLIRContext &context) {
   FileKind kind = options.kind;
+  if (kind == FileKind::Scheme) {
+    SchemeOptions scheme = options.target->scheme;
+    scheme.heapWords = int64_t(options.heapWords.value_or(scheme.heapWords));
+    scheme.remarks = options.remarks;
+    return importScheme(sources, &context, scheme);
+  }
   if (kind == FileKind::ToolkitAssembly)
     return importToolkitAssembly(
         *sources.getMemoryBuffer(sources.getMainFileID()), options.machine,

@@ -8,6 +8,7 @@
 #define ESPALIER_LIB_DRIVER_TARGET_H
 
 #include "Options.h"
+#include "espalier/Import/Scheme.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -75,6 +76,7 @@ struct TargetInfo {
   llvm::ArrayRef<llvm::StringLiteral> forms;
   llvm::StringLiteral defaultForm;
   std::unique_ptr<Target> (*create)(const Options &, mlir::MLIRContext &);
+  SchemeOptions scheme = {};
 };
 
 template <typename Concrete>

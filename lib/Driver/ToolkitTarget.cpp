@@ -128,5 +128,8 @@ llvm::json::Object ToolkitTarget::getFigures() const {
 static constexpr StringLiteral toolkitForms[] = {"dataflow", "toolkit", "asm",
                                                  "image"};
 
-const TargetInfo driver::toolkitTarget = {"toolkit", toolkitForms, "image",
-                                          createTarget<ToolkitTarget>};
+const TargetInfo driver::toolkitTarget = {"toolkit",
+                                          toolkitForms,
+                                          "image",
+                                          createTarget<ToolkitTarget>,
+                                          {.heapWords = 12288}};

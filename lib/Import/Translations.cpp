@@ -9,6 +9,7 @@
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
 #include "espalier/Import/Toolkit.h"
+#include "espalier/Import/Scheme.h"
 #include "espalier/Target/GA144/Assembly.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
@@ -38,6 +39,10 @@ static void registerImporter(StringRef name, StringRef description,
 void espalier::registerImportTranslations() {
   registerImporter("import-chlorophyll", "Translate Chlorophyll to MLIR",
                    importChlorophyll);
+  registerImporter("import-scheme", "Translate Scheme to MLIR",
+                   [](llvm::SourceMgr &sources, MLIRContext *context) {
+                     return importScheme(sources, context);
+                   });
   registerImporter("import-ga144-asm",
                    "Translate ga-tools assembly to the f18a dialect",
                    importAssembly);

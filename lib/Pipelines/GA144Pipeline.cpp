@@ -47,6 +47,7 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   PartialEvaluateOptions evaluation;
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;
+  evaluation.remarks = options.remarks;
   ShareFunctionsOptions sharing;
   sharing.evaluation.emplace_back(ModuleOp::getOperationName())
       .addPass(createPartialEvaluate(evaluation));

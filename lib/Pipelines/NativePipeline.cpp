@@ -32,8 +32,9 @@ void espalier::buildNativeFrontEnd(OpPassManager &pm,
   if (options.optLevel == 0)
     return;
   // LLVM's time grows faster than the length of a block.
-  pm.addPass(createPartialEvaluate(
-      {.unrollBudget = 500, .keepComputation = options.keepComputation}));
+  pm.addPass(createPartialEvaluate({.unrollBudget = 500,
+                                    .keepComputation = options.keepComputation,
+                                    .remarks = options.remarks}));
 }
 
 void espalier::buildNativeBackEnd(OpPassManager &pm,

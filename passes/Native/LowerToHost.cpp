@@ -42,7 +42,7 @@ static bool isNativeType(Type type) {
 }
 
 static bool isNativeOp(Operation *op) {
-  if (isa<dataflow::ReadOp, dataflow::WriteOp>(op))
+  if (isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op))
     return op->getParentOfType<func::FuncOp>();
   if (isa<dataflow::KeepOp, dataflow::MulShiftOp, ub::PoisonOp>(op))
     return true;
@@ -119,12 +119,20 @@ static Value expandMulShift(ImplicitLocOpBuilder &builder,
       builder, op.getType(), arith::ShRSIOp::create(builder, product, shift));
 }
 
+static void lowerOutput(ImplicitLocOpBuilder &builder, Operation *op,
+                        RuntimeCalls &calls) {
+  for (Value number : op->getOperands())
+    calls.write(builder, number);
+  auto print = dyn_cast<dataflow::PrintOp>(op);
+  calls.print(builder, print ? print.getText() : "\n");
+}
+
 static void lowerDataflow(Operation *op, RuntimeCalls &calls, bool isFilter) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   if (auto read = dyn_cast<dataflow::ReadOp>(op))
     read.replaceAllUsesWith(calls.read(builder, read.getType(), isFilter));
-  else if (auto write = dyn_cast<dataflow::WriteOp>(op))
-    calls.write(builder, write.getValue());
+  else if (isa<dataflow::WriteOp, dataflow::PrintOp>(op))
+    lowerOutput(builder, op, calls);
   else if (auto product = dyn_cast<dataflow::MulShiftOp>(op))
     product.replaceAllUsesWith(expandMulShift(builder, product));
   op->erase();

@@ -131,6 +131,12 @@ void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value) {
         words});
 }
 
+void RuntimeCalls::print(ImplicitLocOpBuilder &builder, StringRef text) {
+  call(builder, Runtime::printSymbol,
+       {getString(builder, text),
+        arith::ConstantIntOp::create(builder, int64_t(text.size()), 64)});
+}
+
 void RuntimeCalls::bracket(Operation *op) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   call(builder, Runtime::enterSymbol, {});

@@ -23,7 +23,9 @@ public:
   /// `mayEnd` makes exhausted input the program's normal end.
   mlir::Value read(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
                    bool mayEnd);
+  /// Ends no line.
   void write(mlir::ImplicitLocOpBuilder &builder, mlir::Value value);
+  void print(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef text);
 
   /// Counts `call` against the limit on depth.
   void bracket(mlir::Operation *call);

@@ -9,6 +9,7 @@ espalier_add_sources(
   PartialEvaluate.cpp
   PlaceArrays.cpp
   ResidualBuilder.cpp
+  RotateLoops.cpp
   Specializer.cpp
   Store.cpp
   SymbolGraph.cpp

@@ -25,6 +25,14 @@ bool removeDeadStores(ResidualFunction &residual);
 void placeArrays(mlir::func::FuncOp function, bool isWholeProgram,
                  int64_t maxStores, SymbolGraph &symbols);
 
+/// Where an `scf.while` ends its first region with a branch that decides
+/// whether it goes on, moves one arm into the body and the other behind the
+/// loop.
+void rotateLoops(mlir::func::FuncOp function);
+
+/// Reports, and removes, what `ResidualBuilder::explain` attached to ops.
+void emitRemarks(mlir::func::FuncOp function);
+
 /// Marks the private globals that are never written as constant.
 void markConstantGlobals(mlir::ModuleOp module);
 

@@ -171,26 +171,21 @@ ValueRange Evaluator::emitIf(Location loc, Value condition,
   return op.getResults();
 }
 
-void Evaluator::merge(Location loc, Value condition,
-                      MutableArrayRef<Arm> arms) {
-  llvm::MapVector<Cell, std::pair<PartialValue, PartialValue>> outcomes;
-  for (const Arm &arm : arms)
-    for (Cell cell : arm.changes.cells.keys())
-      outcomes[cell] = getOutcomes(cell, arms);
-  for (const Arm &arm : arms)
-    for (ObjectId id : arm.changes.forgotten)
-      store.forget(id);
-
-  Builder attributes(loc.getContext());
-  const std::pair<PartialValue, PartialValue> conditionItself(
-      attributes.getBoolAttr(true), attributes.getBoolAttr(false));
+PartialValues Evaluator::choose(Location loc, Value condition,
+                                MutableArrayRef<Arm> arms,
+                                ArrayRef<PartialValue> thenValues,
+                                ArrayRef<PartialValue> elseValues) {
+  PartialValue yes = BoolAttr::get(loc.getContext(), true);
+  PartialValue no = BoolAttr::get(loc.getContext(), false);
   PairNumbering slots;
-  PartialValues thenValues, elseValues;
-  for (auto outcome : outcomes.values()) {
-    if (outcome.first != outcome.second && outcome != conditionItself &&
-        slots.try_emplace(outcome, slots.size()).second) {
-      thenValues.push_back(outcome.first);
-      elseValues.push_back(outcome.second);
+  PartialValues thenSlots, elseSlots;
+  for (auto [first, second] : llvm::zip_equal(thenValues, elseValues)) {
+    bool isCondition =
+        (first == yes && second == no) || (first == no && second == yes);
+    if (first != second && !isCondition &&
+        slots.try_emplace({first, second}, slots.size()).second) {
+      thenSlots.push_back(first);
+      elseSlots.push_back(second);
     }
   }
 
@@ -198,20 +193,48 @@ void Evaluator::merge(Location loc, Value condition,
   bool hasCode = !arms[0].block->empty() || !arms[1].block->empty();
   if (hasCode || slots.size() > 1)
     llvm::append_range(results,
-                       emitIf(loc, condition, arms, thenValues, elseValues));
+                       emitIf(loc, condition, arms, thenSlots, elseSlots));
   else if (slots.size() == 1)
     results.push_back(builder.emit<arith::SelectOp>(
-        loc, condition, builder.materialize(thenValues.front(), loc),
-        builder.materialize(elseValues.front(), loc)));
+        loc, condition, builder.materialize(thenSlots.front(), loc),
+        builder.materialize(elseSlots.front(), loc)));
 
-  for (auto [cell, outcome] : outcomes) {
-    if (auto slot = slots.find(outcome); slot != slots.end())
-      store.write(cell, results[slot->second]);
-    else if (outcome == conditionItself)
-      store.write(cell, condition);
-    else if (outcome.first || store.read(cell))
-      store.write(cell, outcome.first);
+  PartialValues chosen;
+  for (auto [first, second] : llvm::zip(thenValues, elseValues)) {
+    if (first == second)
+      chosen.push_back(first);
+    else if (auto slot = slots.find({first, second}); slot != slots.end())
+      chosen.push_back(results[slot->second]);
+    else if (first == yes)
+      chosen.push_back(condition);
+    else
+      chosen.push_back(builder.emit<arith::XOrIOp>(
+          loc, condition, builder.materialize(yes, loc)));
   }
+  return chosen;
+}
+
+void Evaluator::merge(Location loc, Value condition,
+                      MutableArrayRef<Arm> arms) {
+  SetVector<Cell> cells;
+  PartialValues thenValues, elseValues;
+  for (const Arm &arm : arms) {
+    for (Cell cell : arm.changes.cells.keys()) {
+      if (!cells.insert(cell))
+        continue;
+      auto [first, second] = getOutcomes(cell, arms);
+      thenValues.push_back(first);
+      elseValues.push_back(second);
+    }
+  }
+  for (const Arm &arm : arms)
+    for (ObjectId id : arm.changes.forgotten)
+      store.forget(id);
+
+  PartialValues chosen = choose(loc, condition, arms, thenValues, elseValues);
+  for (auto [cell, value] : llvm::zip(cells, chosen))
+    if (value || store.read(cell))
+      store.write(cell, value);
 }
 
 LogicalResult Evaluator::branch(Site site, Location loc, PartialValue condition,

@@ -63,7 +63,7 @@ static void warnIfNoOutput(SymbolGraph &symbols) {
          "--keep-computation to keep it";
 }
 
-static void emitRemarks(func::FuncOp function) {
+void pe::emitRemarks(func::FuncOp function) {
   DenseSet<std::pair<Location, Attribute>> emitted;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     Attribute text =

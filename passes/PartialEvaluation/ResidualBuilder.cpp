@@ -46,6 +46,11 @@ Operation *ResidualBuilder::append(Operation *op) {
   return builder.insert(op);
 }
 
+void ResidualBuilder::splice(Block &block) {
+  Block *current = builder.getInsertionBlock();
+  current->getOperations().splice(current->end(), block.getOperations());
+}
+
 Operation *ResidualBuilder::appendLike(Operation *prototype,
                                        ValueRange operands) {
   ++size;

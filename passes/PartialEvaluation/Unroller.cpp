@@ -16,13 +16,15 @@
 using namespace mlir;
 using namespace espalier::pe;
 
+/// The residual ops that a walk through static data may take.
+constexpr int64_t maxWalkSize = 1 << 19;
+
 namespace espalier::pe {
 class Unroller {
 public:
-  /// Runs the iteration with the given number, if there is one.
-  enum class Progress { Ran, Ended, Unknown };
-  using Iterate = function_ref<FailureOr<Progress>(uint64_t)>;
-  using Keep = function_ref<FailureOr<Operation *>()>;
+  using Progress = Evaluator::Progress;
+  using Iterate = Evaluator::Iterate;
+  using Keep = Evaluator::Keep;
 
   Unroller(Evaluator &evaluator, Site site, std::optional<uint64_t> trips,
            Iterate iterate, Keep keep)
@@ -80,9 +82,13 @@ Unroller::Outcome Unroller::tryUnrolling() {
       return Outcome::Failed;
     if (*progress == Progress::Unknown)
       return Outcome::Unknown;
-    if (*progress == Progress::Ended && (done == 0 || getSize() <= sizeLimit))
+    if (*progress == Progress::Left ||
+        (*progress == Progress::Ended && (done == 0 || getSize() <= sizeLimit)))
       return Outcome::Unrolled;
-    if (getSize() > sizeLimit)
+    if (*progress == Progress::Wasteful && getSize() > history.keptSize)
+      return Outcome::TooLarge;
+    if (getSize() > sizeLimit &&
+        (*progress != Progress::Walked || getSize() > maxWalkSize))
       return Outcome::TooLarge;
   }
 }
@@ -131,6 +137,10 @@ LogicalResult Unroller::run() {
   return explain(keep());
 }
 
+LogicalResult Evaluator::unrollOrKeep(Site site, Iterate iterate, Keep keep) {
+  return Unroller(*this, site, std::nullopt, iterate, keep).run();
+}
+
 LogicalResult Evaluator::loop(Site site, Location loc, Test test, Body body,
                               bool isEndless) {
   auto keep = [&] { return KeptLoop(*this, site, loc).buildWhile(test, body); };
@@ -140,20 +150,20 @@ LogicalResult Evaluator::loop(Site site, Location loc, Test test, Body body,
       builder.explain(*kept, "loop stays: it never ends");
     return kept;
   }
-  auto iterate = [&](uint64_t) -> FailureOr<Unroller::Progress> {
+  auto iterate = [&](uint64_t) -> FailureOr<Progress> {
     FailureOr<PartialValue> condition = test();
     if (failed(condition))
       return failure();
     std::optional<APInt> known = getStaticInteger(*condition);
     if (!known)
-      return Unroller::Progress::Unknown;
+      return Progress::Unknown;
     if (known->isZero())
-      return Unroller::Progress::Ended;
+      return Progress::Ended;
     if (failed(body()))
       return failure();
-    return Unroller::Progress::Ran;
+    return Progress::Ran;
   };
-  return Unroller(*this, site, std::nullopt, iterate, keep).run();
+  return unrollOrKeep(site, iterate, keep);
 }
 
 static std::optional<uint64_t> countTrips(const LoopBounds &bounds) {
@@ -189,13 +199,13 @@ LogicalResult Evaluator::loop(Site site, Location loc, const LoopBounds &bounds,
   }
   APInt lower = *getStaticInteger(bounds.lower);
   APInt step = *getStaticInteger(bounds.step);
-  auto iterate = [&](uint64_t done) -> FailureOr<Unroller::Progress> {
+  auto iterate = [&](uint64_t done) -> FailureOr<Progress> {
     if (done == *trips)
-      return Unroller::Progress::Ended;
+      return Progress::Ended;
     if (failed(
             body(IntegerAttr::get(getType(bounds.lower), lower + step * done))))
       return failure();
-    return Unroller::Progress::Ran;
+    return Progress::Ran;
   };
   return Unroller(*this, site, trips, iterate, keep).run();
 }

@@ -83,9 +83,14 @@ struct Runtime::Calls {
                     unsigned width, int32_t format, const uint64_t *words) {
     APInt bits(width, ArrayRef(words, APInt::getNumWords(width)));
     if (format == integerFormat)
-      runtime->current->output.writeInteger(bits);
+      runtime->current->output.writeInteger(bits, "");
     else
-      runtime->current->output.writeFloat({getSemantics(format), bits});
+      runtime->current->output.writeFloat({getSemantics(format), bits}, "");
+  }
+
+  static void print(Runtime *runtime, const char *, unsigned, unsigned,
+                    const char *text, size_t size) {
+    runtime->current->output.writeText({text, size});
   }
 
   static void enter(Runtime *runtime, const char *file, unsigned line,
@@ -111,6 +116,7 @@ std::vector<std::pair<StringRef, void *>> Runtime::getSymbols() {
   return {{selfSymbol, this},
           {readSymbol, reinterpret_cast<void *>(Calls::read)},
           {writeSymbol, reinterpret_cast<void *>(Calls::write)},
+          {printSymbol, reinterpret_cast<void *>(Calls::print)},
           {enterSymbol, reinterpret_cast<void *>(Calls::enter)},
           {leaveSymbol, reinterpret_cast<void *>(Calls::leave)},
           {failSymbol, reinterpret_cast<void *>(Calls::fail)}};

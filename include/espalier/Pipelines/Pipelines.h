@@ -60,6 +60,8 @@ struct PipelineOptions {
   bool analysis = false;
   /// Where the results of searches are kept between runs, if not empty.
   std::string cacheDirectory;
+  /// Say what stayed residual, and why.
+  bool remarks = false;
 };
 
 /// Adds the passes that take a module from stage `from` to stage `to`.

@@ -84,7 +84,7 @@ public:
   bool read(mlir::Type type, Scalar &value);
 
   /// Writes `value` to the output. Returns false if the process has failed.
-  bool write(mlir::Type type, const Scalar &value);
+  bool write(mlir::Type type, const Scalar &value, llvm::StringRef end = "\n");
 
   /// Returns a row-major array of copies of `fill`, or fails and returns null.
   std::shared_ptr<const Array> allocate(llvm::ArrayRef<int64_t> sizes,

@@ -73,6 +73,50 @@ public:
   /// from what other calls teach.
   mlir::LogicalResult call(Site site, mlir::Location loc, Body body);
 
+  // A client whose values are more than scalars takes them apart itself, and
+  // builds its branches and loops from the following.
+
+  /// What became of an iteration.
+  enum class Progress : uint8_t {
+    Ran,
+    /// It ran, and took a step through data that exists only while compiling.
+    /// Such a loop may grow far beyond the unroll budget.
+    Walked,
+    /// It ran, but the client sees no gain in unrolling more.
+    Wasteful,
+    Ended,
+    /// It ended the loop, and its code is that which follows the loop.
+    Left,
+    /// Whether there is one is not known.
+    Unknown
+  };
+  using Iterate = llvm::function_ref<mlir::FailureOr<Progress>(uint64_t)>;
+  using Keep = llvm::function_ref<mlir::FailureOr<mlir::Operation *>()>;
+
+  /// Calls `iterate` with 0, 1, ... until the loop ends. If that does not work
+  /// within the budgets, undoes it, and has `keep` build the loop.
+  mlir::LogicalResult unrollOrKeep(Site site, Iterate iterate, Keep keep);
+
+  struct Arm {
+    std::unique_ptr<mlir::Block> block = std::make_unique<mlir::Block>();
+    Changes changes;
+  };
+
+  /// Runs `body` into `block`, which may not run if it is `guarded`, and gives
+  /// the changes since `mark`.
+  mlir::FailureOr<Changes> runBlock(mlir::Block &block, bool guarded,
+                                    const Store::Mark &mark, Body body);
+
+  /// Emits the two `arms`, and gives, for each position, the value of the one
+  /// that runs. Takes no op, or a select, where it can.
+  PartialValues choose(mlir::Location loc, mlir::Value condition,
+                       llvm::MutableArrayRef<Arm> arms,
+                       llvm::ArrayRef<PartialValue> thenValues,
+                       llvm::ArrayRef<PartialValue> elseValues);
+
+  /// How many enclosing blocks may not run.
+  unsigned countGuards() const { return guards; }
+
   struct Checkpoint {
     ResidualBuilder::Mark code;
     Store::Mark store;
@@ -126,21 +170,12 @@ private:
     llvm::StringRef reason;
   };
 
-  struct Arm {
-    std::unique_ptr<mlir::Block> block = std::make_unique<mlir::Block>();
-    Changes changes;
-  };
-
   [[nodiscard]] auto enter(const Step &step) {
     path.push_back(step);
     return llvm::scope_exit([this] { path.pop_back(); });
   }
   PathKey getPathKey(Site site, bool withIterations) const;
 
-  /// Runs `body` into `block`, which may not run if it is `guarded`, and gives
-  /// the changes since `mark`.
-  mlir::FailureOr<Changes> runBlock(mlir::Block &block, bool guarded,
-                                    const Store::Mark &mark, Body body);
   /// `value`, or zero if that is null and `cell` is in an array.
   PartialValue orUndefined(PartialValue value, Cell cell) const;
   std::pair<PartialValue, PartialValue> getOutcomes(Cell cell,

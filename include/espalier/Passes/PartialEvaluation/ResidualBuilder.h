@@ -49,6 +49,8 @@ public:
     return Op::create(builder, loc, std::forward<Args>(args)...);
   }
   mlir::Operation *append(mlir::Operation *op);
+  /// Appends the ops of a block that was built in a `Scope`.
+  void splice(mlir::Block &block);
 
   /// The residual value for `value`. Equal constants are one op.
   mlir::Value materialize(PartialValue value, mlir::Location loc);

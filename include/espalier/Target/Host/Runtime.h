@@ -9,6 +9,7 @@
 //
 //     espalier_read(SITE, i32 width, i32 format, ptr words, i32 mayEnd)
 //     espalier_write(SITE, i32 width, i32 format, ptr words)
+//     espalier_print(SITE, ptr text, i64 size)
 //     espalier_enter(SITE), espalier_leave(SITE)
 //     espalier_fail(SITE, ptr message, i64 first, i64 second)
 //
@@ -33,6 +34,7 @@ public:
   static constexpr llvm::StringLiteral selfSymbol = "espalier_runtime";
   static constexpr llvm::StringLiteral readSymbol = "espalier_read";
   static constexpr llvm::StringLiteral writeSymbol = "espalier_write";
+  static constexpr llvm::StringLiteral printSymbol = "espalier_print";
   static constexpr llvm::StringLiteral enterSymbol = "espalier_enter";
   static constexpr llvm::StringLiteral leaveSymbol = "espalier_leave";
   static constexpr llvm::StringLiteral failSymbol = "espalier_fail";
