@@ -79,7 +79,8 @@ LogicalResult codegen::linkWords(spatial::CoreOp core, NetworkInfo &network) {
     FailureOr<LoadedWord> loaded;
     SmallVector<StringRef> names;
     for (InvokeOp op : calls) {
-      if (failed(loaded = loadWord(op)))
+      loaded = loadWord(op);
+      if (failed(loaded))
         return failure();
       names.push_back(op.getWord());
       network.linkedCalls[op] = {0, loaded->stackUse.data,

@@ -196,9 +196,11 @@ Error StimulusReader::readCommand(StringRef keyword) {
   for (StringRef word; (word = takeWord()) != "$end"; words.push_back(word))
     if (word.empty())
       return fail(keyword, "'" + keyword + "' has no '$end'");
-  if (keyword == "$timescale" &&
-      !(timescale = parseDuration(llvm::join(words, ""))))
-    return fail(keyword, "expected a unit of time, such as '1 ns'");
+  if (keyword == "$timescale") {
+    timescale = parseDuration(llvm::join(words, ""));
+    if (!timescale)
+      return fail(keyword, "expected a unit of time, such as '1 ns'");
+  }
   if (keyword != "$var")
     return Error::success();
   if (words.size() < 4)

@@ -110,7 +110,8 @@ std::string Annotator::formatArray(const Variable &array, unsigned element) {
       remarks.push_back(range + " in " + std::exchange(place, ""));
     if (ends.size() == 1)
       return place;
-    ranges.push_back(place.empty() ? range : range + "=" + place);
+    ranges.push_back(place.empty() ? range
+                                   : llvm::join_items("=", range, place));
     begin = end;
   }
   return "{" + llvm::join(ranges, ", ") + "}";
@@ -139,9 +140,10 @@ std::string Annotator::fill(const ast::Slot &slot) {
       layouts.push_back(formatPlace(cores, getSubject(element, words.size())));
   } else if (slot.kind == ast::Slot::Kind::File) {
     // The annotated source may be saved in another folder.
-    SmallString<128> path(getPathBeside(slot.loc, slot.text.trim('"')));
-    (void)llvm::sys::fs::make_absolute(path);
-    return formatv("\"{0}\"", path);
+    SmallString<128> path;
+    bool isFound = !llvm::sys::fs::real_path(
+        getPathBeside(slot.loc, slot.text.trim('"')), path);
+    return isFound ? formatv("\"{0}\"", path).str() : slot.text.str();
   } else if (const Variable *variable =
                  variables.lookup({qualify(instance, slot.name), slot.loc})) {
     for (unsigned element : llvm::seq(variable->type.width))

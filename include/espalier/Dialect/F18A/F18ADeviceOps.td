@@ -110,7 +110,9 @@ def F18A_SyncOp : F18A_BoundOp<"sync"> {
   let assemblyFormat = "$node `,` $value attr-dict";
 }
 
-def F18A_InvokeOp : Op<F18A_Dialect, "invoke", [NoMemoryEffect]> {
+// Having an effect, a call joins no grain, whose size would be guessed without
+// that of the word.
+def F18A_InvokeOp : Op<F18A_Dialect, "invoke", [MemoryEffects<[MemRead]>]> {
   let summary = "Calls a word that is written in assembly";
   let description = [{
     `source` is ga-tools text without a `node`. The word takes the arguments
