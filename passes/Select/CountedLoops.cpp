@@ -9,6 +9,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -92,12 +93,15 @@ scf::ForOp select::peelSureIterations(scf::WhileOp loop) {
 /// Adds the ops that compute it to `slice`.
 static std::optional<int> getSlope(Value value, scf::ForOp loop,
                                    SetVector<Operation *> &slice,
-                                   unsigned depthLeft = 4) {
+                                   unsigned depthLeft = 6) {
   if (value == loop.getInductionVar() || loop.isDefinedOutsideOfLoop(value))
     return value == loop.getInductionVar();
   Operation *op = value.getDefiningOp();
+  auto cast = dyn_cast_or_null<arith::IndexCastOp>(op);
+  bool keepsBits = cast && cast.getIn().getType().isInteger(64);
   if (depthLeft == 0 ||
-      !isa_and_present<arith::AddIOp, arith::SubIOp, arith::ConstantOp>(op))
+      (!keepsBits &&
+       !isa_and_present<arith::AddIOp, arith::SubIOp, arith::ConstantOp>(op)))
     return std::nullopt;
   int slope = 0;
   for (auto [number, operand] : llvm::enumerate(op->getOperands())) {
@@ -163,4 +167,102 @@ void select::hoistAssertions(scf::ForOp loop) {
     if (test.use_empty())
       test.erase();
   }
+}
+
+namespace {
+/// A load or store whose index moves evenly.
+struct EvenAccess {
+  Operation *op;
+  Value index;
+  int slope;
+};
+} // namespace
+
+/// All accesses of `loop` to `global`, or none unless each is unconditional and
+/// moves evenly. Adds the ops that compute their indices to `slice`.
+static SmallVector<EvenAccess> findEvenAccesses(scf::ForOp loop,
+                                                memref::GetGlobalOp global,
+                                                SetVector<Operation *> &slice) {
+  SmallVector<EvenAccess> accesses;
+  WalkResult result = loop.getBody()->walk([&](Operation *op) {
+    for (Value array : op->getOperands()) {
+      auto other = array.getDefiningOp<memref::GetGlobalOp>();
+      if (!isa<BaseMemRefType>(array.getType()) ||
+          isa_and_present<memref::AllocOp, memref::AllocaOp>(
+              array.getDefiningOp()) ||
+          (other && other.getName() != global.getName()))
+        continue;
+      if (!other || !isa<memref::LoadOp, memref::StoreOp>(op) ||
+          op->getParentOp() != loop || global.getType().getRank() != 1)
+        return WalkResult::interrupt();
+      Value index = op->getOperands().back();
+      std::optional<int> slope = getSlope(index, loop, slice);
+      if (!slope)
+        return WalkResult::interrupt();
+      accesses.push_back({op, index, *slope});
+    }
+    return WalkResult::advance();
+  });
+  return result.wasInterrupted() ? SmallVector<EvenAccess>() : accesses;
+}
+
+LateStores select::findLateStores(scf::ForOp loop, unsigned factor) {
+  constexpr size_t maxAccesses = 24;
+  LateStores late;
+  if (getConstantIntValue(loop.getStep()) != 1 || mayUseStreams(loop))
+    return late;
+  ImplicitLocOpBuilder builder(loop.getLoc(), loop);
+  for (auto store : loop.getOps<memref::StoreOp>()) {
+    auto global = store.getMemref().getDefiningOp<memref::GetGlobalOp>();
+    if (!global || late.stores.contains(store))
+      continue;
+    SetVector<Operation *> slice;
+    SmallVector<EvenAccess> accesses = findEvenAccesses(loop, global, slice);
+    auto isStore = [](const EvenAccess &a) {
+      return isa<memref::StoreOp>(a.op);
+    };
+    auto stores = llvm::make_filter_range(accesses, isStore);
+    if (accesses.size() > maxAccesses || llvm::all_of(accesses, isStore) ||
+        llvm::any_of(accesses, [&](const EvenAccess &a) {
+          return a.slope != 1 && (a.slope != 0 || isStore(a));
+        }))
+      continue;
+
+    IRMapping first;
+    first.map(loop.getInductionVar(), loop.getLowerBound());
+    for (Operation *op : slice)
+      builder.clone(*op, first);
+    auto requireApart = [&](Value from, Value to, Value distance) {
+      Value isApart = arith::CmpIOp::create(
+          builder, CmpIPredicate::uge, arith::SubIOp::create(builder, to, from),
+          distance);
+      late.areSafe = late.areSafe
+                         ? arith::AndIOp::create(builder, late.areSafe, isApart)
+                         : isApart;
+    };
+    auto index = [&](int64_t value) -> Value {
+      return arith::ConstantIndexOp::create(builder, value);
+    };
+    Value trips = arith::SubIOp::create(builder, loop.getUpperBound(),
+                                        loop.getLowerBound());
+    if (!trips.getType().isIndex())
+      trips =
+          arith::IndexCastUIOp::create(builder, builder.getIndexType(), trips);
+    for (const EvenAccess &written : stores) {
+      late.stores.insert(written.op);
+      Value target = first.lookupOrDefault(written.index);
+      for (const EvenAccess &read : accesses) {
+        if (isStore(read))
+          continue;
+        Value source = first.lookupOrDefault(read.index);
+        bool isEarlier = read.op->isBeforeInBlock(written.op);
+        if (read.slope == 0)
+          requireApart(target, source, trips);
+        else
+          requireApart(arith::AddIOp::create(builder, source, index(isEarlier)),
+                       target, index(factor - isEarlier));
+      }
+    }
+  }
+  return late;
 }

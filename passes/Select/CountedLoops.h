@@ -19,6 +19,17 @@ mlir::scf::ForOp peelSureIterations(mlir::scf::WhileOp loop);
 /// the loop, on the counter's first and last value.
 void hoistAssertions(mlir::scf::ForOp loop);
 
+/// Stores that may wait until the end of a group of iterations, so that the
+/// loads of the group need not wait for them.
+struct LateStores {
+  llvm::SmallPtrSet<mlir::Operation *, 4> stores;
+  /// Whether no load of a group needs one of them. Null if there are none.
+  mlir::Value areSafe;
+};
+
+/// Finds them for groups of up to `factor`, and tests that before the loop.
+LateStores findLateStores(mlir::scf::ForOp loop, unsigned factor);
+
 } // namespace espalier::select
 
 #endif // ESPALIER_PASSES_SELECT_COUNTEDLOOPS_H

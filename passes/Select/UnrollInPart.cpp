@@ -85,7 +85,8 @@ static unsigned chooseFactor(scf::ForOp loop, unsigned processors) {
 }
 
 /// Puts a loop before `loop` that takes its iterations `factor` at a time.
-static void peelGroups(scf::ForOp loop, unsigned factor, APInt step) {
+static void peelGroups(scf::ForOp loop, unsigned factor, APInt step,
+                       const LateStores &late) {
   ImplicitLocOpBuilder builder(loop.getLoc(), loop);
   auto steps = [&](unsigned count) -> Value {
     return arith::ConstantOp::create(
@@ -100,23 +101,32 @@ static void peelGroups(scf::ForOp loop, unsigned factor, APInt step) {
   Value rest = builder.createOrFold<arith::RemUIOp>(
       builder.createOrFold<arith::SubIOp>(upper, lower), stride);
   Value middle = builder.createOrFold<arith::SubIOp>(upper, rest);
+  if (late.areSafe)
+    middle = arith::SelectOp::create(builder, late.areSafe, middle, lower);
   auto groups = scf::ForOp::create(
       builder, lower, middle, stride, loop.getInitArgs(),
       [](OpBuilder &, Location, Value, ValueRange) {}, loop.getUnsignedCmp());
   builder.setInsertionPointToStart(groups.getBody());
   SmallVector<Value> carried(groups.getRegionIterArgs());
+  SmallVector<Operation *> delayed;
   for (unsigned copy : llvm::seq(factor)) {
     IRMapping mapping;
     mapping.map(loop.getInductionVar(),
                 builder.createOrFold<arith::AddIOp>(groups.getInductionVar(),
                                                     steps(copy)));
     mapping.map(loop.getRegionIterArgs(), carried);
-    for (Operation &op : loop.getBody()->without_terminator())
-      builder.clone(op, mapping);
+    for (Operation &op : loop.getBody()->without_terminator()) {
+      if (late.stores.contains(&op))
+        delayed.push_back(op.clone(mapping));
+      else
+        builder.clone(op, mapping);
+    }
     for (auto [value, yielded] :
          llvm::zip_equal(carried, loop.getYieldedValues()))
       value = mapping.lookupOrDefault(yielded);
   }
+  for (Operation *store : delayed)
+    builder.insert(store);
   scf::YieldOp::create(builder, carried);
   loop.setLowerBound(middle);
   loop.getInitArgsMutable().assign(groups.getResults());
@@ -130,11 +140,14 @@ static void peelAllGroups(scf::ForOp loop, unsigned processors) {
       !step.isStrictlyPositive())
     return;
   hoistAssertions(loop);
+  // The arrays of a static loop seldom need a test to tell them apart.
+  LateStores late =
+      getStaticTrips(loop) ? LateStores() : findLateStores(loop, factor);
   // Smaller groups serve short loops, and what the large ones leave.
   for (; factor > 1; factor /= 4)
     if (llvm::Log2_32(factor) + 1 < step.countl_zero() &&
         getStaticTrips(loop).value_or(factor) >= factor)
-      peelGroups(loop, factor, step);
+      peelGroups(loop, factor, step, late);
 }
 
 static void skipLoop(scf::ForOp loop) {
