@@ -19,10 +19,10 @@ static void addToolkitPasses(OpPassManager &pm, const PipelineOptions &options,
                              bool stopAtDataflow) {
   buildInputPipeline(pm);
   pm.addPass(createDropPlacement());
-  pm.addPass(
-      createFitControlStore({.processors = processors,
-                             .machine = machine,
-                             .keepComputation = options.keepComputation}));
+  pm.addPass(createFitControlStore({.processors = processors,
+                                    .machine = machine,
+                                    .keepComputation = options.keepComputation,
+                                    .remarks = options.remarks}));
   if (stopAtDataflow)
     return;
   pm.addPass(createLowerToToolkit({.processors = processors,
