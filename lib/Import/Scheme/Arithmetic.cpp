@@ -234,25 +234,41 @@ static Val computeInteger(Machine &machine, Operator op, Val lhs, Val rhs) {
   return machine.wrap(result);
 }
 
+/// Next to a flonum, it hardly matters which kind of number the other is.
+static Val computeFloat(Machine &machine, Operator op, Val lhs, Val rhs) {
+  Val a = machine.toFloat(lhs), b = a ? machine.toFloat(rhs) : nullptr;
+  if (!b)
+    return nullptr;
+  PartialValue result =
+      emitFloat(machine, op, machine.lift(a), machine.lift(b));
+  bool isSecond = lhs->kind == Kind::Float;
+  Val other = isSecond ? rhs : lhs;
+  bool mayVanish =
+      op == Operator::Multiply || (op == Operator::Divide && !isSecond);
+  if (!mayVanish || other->kind == Kind::Float || isConstant(other))
+    return machine.wrap(result);
+  // An exact zero gives a zero without a sign, whatever the flonum is.
+  PartialValue zero = machine.lift(machine.arena.getFloat(0));
+  PartialValue isExact = machine.holds(
+      other, [](Val option) { return option->kind != Kind::Float; });
+  PartialValue isZero =
+      emitFloat(machine, Operator::Equal, machine.lift(isSecond ? b : a), zero);
+  return machine.wrap(machine.emit<arith::SelectOp>(
+      machine.emit<arith::AndIOp>(isExact, isZero), zero, result));
+}
+
 Val Machine::compute(Operator op, Val lhs, Val rhs) {
-  // Next to a flonum, it does not matter which kind of number the other is.
+  bool isFloat = lhs->kind == Kind::Float || rhs->kind == Kind::Float;
+  if (isFloat && (isa<Union>(lhs) || isa<Union>(rhs)))
+    return computeFloat(*this, op, lhs, rhs);
   if (isa<Union>(lhs))
-    return rhs->kind == Kind::Float
-               ? then(toFloat(lhs),
-                      [&](Val real) { return compute(op, real, rhs); })
-               : split(lhs,
-                       [&](Val option) { return compute(op, option, rhs); });
+    return split(lhs, [&](Val option) { return compute(op, option, rhs); });
   if (isa<Union>(rhs))
-    return lhs->kind == Kind::Float
-               ? then(toFloat(rhs),
-                      [&](Val real) { return compute(op, lhs, real); })
-               : split(rhs,
-                       [&](Val option) { return compute(op, lhs, option); });
+    return split(rhs, [&](Val option) { return compute(op, lhs, option); });
   for (Val operand : {lhs, rhs})
     if (!isNumber(operand))
       return trapType("a number", operand);
 
-  bool isFloat = lhs->kind == Kind::Float || rhs->kind == Kind::Float;
   if (op == Operator::Multiply && isExactly(rhs, 0))
     return rhs;
   if (isExactly(lhs, 0) &&
@@ -261,11 +277,7 @@ Val Machine::compute(Operator op, Val lhs, Val rhs) {
   if (isConstant(lhs) && isConstant(rhs))
     return computeStatic(*this, op, lhs, rhs);
   if (isFloat)
-    return then(toFloat(lhs), [&](Val a) {
-      return then(toFloat(rhs), [&](Val b) {
-        return wrap(emitFloat(*this, op, lift(a), lift(b)));
-      });
-    });
+    return computeFloat(*this, op, lhs, rhs);
   auto isWhole = [](Val number) {
     const auto *exact = dyn_cast<Exact>(number);
     return number->kind == Kind::Integer ||
