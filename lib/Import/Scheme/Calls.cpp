@@ -316,6 +316,10 @@ Val Machine::callWithUnrolling(Val thunk, bool isForced) {
                                                  : Unrolling::Forbidden);
   llvm::SaveAndRestore allowed(budget.unroll,
                                isForced ? forcedBudget : options.unrollBudget);
+  if (!isForced)
+    return call(thunk, {});
+  llvm::SaveAndRestore unhurried(budget.work,
+                                 std::numeric_limits<int64_t>::max());
   return call(thunk, {});
 }
 
