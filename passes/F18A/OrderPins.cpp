@@ -42,8 +42,8 @@ private:
 
   Reach getReach(Operation *op);
   CoordAttr getFirstHolder(Operation *op, CoordAttr present);
-  /// Returns the holder at the end of `block`.
-  CoordAttr order(mlir::Block &block, CoordAttr holder);
+  /// Gives the baton back at the end of `block`, if there is a `first` holder.
+  void order(mlir::Block &block, CoordAttr first);
   void orderRegions(Operation *op, CoordAttr holder);
 
   SymbolTable symbols;
@@ -61,10 +61,13 @@ static Value passThrough(ImplicitLocOpBuilder &builder, CoordAttr node,
   return SyncOp::create(builder, word.getType(), id.getNumber(), word);
 }
 
-static void handOver(Operation *before, CoordAttr from, CoordAttr to) {
+/// `word` is what `from` got last in this block, if anything. To send that on
+/// takes less code than to drop it and make another.
+static void handOver(Operation *before, CoordAttr from, CoordAttr to,
+                     Value &word) {
   ImplicitLocOpBuilder builder(before->getLoc(), before);
   if (from && from != to)
-    passThrough(builder, to, passThrough(builder, from));
+    word = passThrough(builder, to, passThrough(builder, from, word));
 }
 
 /// Holds back an output until `holder` is there, and `holder` until an input
@@ -115,23 +118,25 @@ CoordAttr Baton::getFirstHolder(Operation *op, CoordAttr present) {
   return callsWithStreams ? fallback : present;
 }
 
-CoordAttr Baton::order(mlir::Block &block, CoordAttr holder) {
+void Baton::order(mlir::Block &block, CoordAttr first) {
+  CoordAttr holder = first;
+  Value word;
   for (Operation &op : llvm::make_early_inc_range(block)) {
     CoordAttr next = getFirstHolder(&op, holder);
-    handOver(&op, holder, next);
+    handOver(&op, holder, next, word);
     holder = next;
     if (holder)
       orderStream(&op, holder);
     orderRegions(&op, holder);
   }
-  return holder;
+  if (first)
+    handOver(&block.back(), holder, first, word);
 }
 
 void Baton::orderRegions(Operation *op, CoordAttr holder) {
   for (Region &region : op->getRegions())
     for (mlir::Block &block : region)
-      if (CoordAttr last = order(block, holder); holder)
-        handOver(&block.back(), last, holder);
+      order(block, holder);
 }
 
 void Baton::run(func::FuncOp main) {
