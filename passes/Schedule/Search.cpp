@@ -139,6 +139,13 @@ void PlanSearch::draftByCriticalPath() {
   timeline.runForward(alone);
   consider(alone);
 
+  if (task.processors == 1 && hasTime(budget)) {
+    alone.order = timeline.getEagerOrder();
+    timeline.runForward(alone);
+    judge(*current, alone);
+    consider(alone);
+  }
+
   for (auto [limit, wordCost] :
        {std::pair(0, 0.5), {24, 6}, {4, 2}, {0, 3}, {12, 12}, {3, 0.5}})
     if (task.processors > 1 && hasTime(budget / 8))

@@ -196,6 +196,27 @@ std::vector<OpId> Timeline::getCriticalOrder() {
   return order;
 }
 
+std::vector<OpId> Timeline::getEagerOrder() const {
+  std::vector<unsigned> missing(flow.size());
+  std::vector<OpId> order, ready;
+  for (OpId op = flow.size(); op--;) {
+    missing[op] =
+        llvm::count_if(flow.getInputs(op), [&](const Flow::Edge &input) {
+          return !flow.steps[input.op].isLeaf;
+        });
+    if (missing[op] == 0 && !flow.steps[op].isLeaf)
+      ready.push_back(op);
+  }
+  while (!ready.empty()) {
+    order.push_back(ready.back());
+    ready.pop_back();
+    for (const Flow::Edge &user : llvm::reverse(flow.getUsers(order.back())))
+      if (--missing[user.op] == 0)
+        ready.push_back(user.op);
+  }
+  return order;
+}
+
 Draft Timeline::assignRegions(llvm::ArrayRef<OpId> regions, unsigned processors,
                               double wordCost) {
   constexpr uint8_t undecided = 0xFF;

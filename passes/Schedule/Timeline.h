@@ -50,6 +50,9 @@ public:
   void sort(std::vector<OpId> &order, llvm::ArrayRef<int> keys);
   /// The ops by descending distance from the end.
   std::vector<OpId> getCriticalOrder();
+  /// The source's order, except that a value's users follow it as soon as they
+  /// can, while it is still in a register.
+  std::vector<OpId> getEagerOrder() const;
 
 private:
   static constexpr unsigned numResources = Flow::NoResource;

@@ -5,6 +5,7 @@ espalier_add_sources(
   Cost.cpp
   CountedLoops.cpp
   FitControlStore.cpp
+  FuseLoops.cpp
   Heap.cpp
   Legality.cpp
   Link.cpp

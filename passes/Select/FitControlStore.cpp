@@ -101,6 +101,7 @@ OpPassManager FitControlStorePass::getPipeline(const SizePlan &plan) const {
   pm.addPass(createPartialEvaluate({.unrollBudget = plan.unrollBudget,
                                     .keepComputation = keepComputation,
                                     .remarks = remarks}));
+  pm.addPass(createFuseLoops());
   ExpandMathOptions math;
   math.inlineBudget = std::min(math.inlineBudget, plan.unrollBudget);
   pm.addPass(createExpandMath(math));

@@ -29,6 +29,17 @@ def UnrollInPart : Pass<"espalier-unroll-in-part", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
+def FuseLoops : Pass<"espalier-fuse-loops", "::mlir::ModuleOp"> {
+  let summary = "Runs independent loops side by side";
+  let description = [{
+    Joins short `scf.while` loops that have no effects, do not depend on each
+    other and consist of the same ops, such as one iteration to convergence for
+    each of several bodies. The joint loop runs until all have ended. Their trips
+    can then share the processors, and results stay the same.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
 def OutlineRepeats : Pass<"espalier-outline", "::mlir::ModuleOp"> {
   let summary = "Turns repeated subgraphs into subroutines";
   let description = [{
@@ -47,9 +58,10 @@ def FitControlStore : Pass<"espalier-fit-control-store", "::mlir::ModuleOp"> {
   let summary = "Evaluates and unrolls as far as a Toolkit has room";
   let description = [{
     Requires a `@main` of type `() -> ()`. Runs `espalier-partial-evaluate`,
-    `espalier-expand-math` and `espalier-unroll-in-part`, with less and less
-    unrolling until the code fits the control store, and then `espalier-outline`
-    if it still does not. Code whose size is in doubt is scheduled to measure it.
+    `espalier-fuse-loops`, `espalier-expand-math` and `espalier-unroll-in-part`,
+    with less and less unrolling until the code fits the control store, and then
+    `espalier-outline` if it still does not. Code whose size is in doubt is
+    scheduled to measure it.
 
     The result is residual code, the smallest that was found if none fits.
   }];
