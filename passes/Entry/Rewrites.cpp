@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -35,6 +36,18 @@ static void updateInPlace(Operation *yield, ValueRange carried) {
     next->set(linalg::CopyOp::create(builder, next->get(), old).getResult(0));
 }
 
+/// Lifting branches to loops leaves poison for the paths that need no value.
+static void replaceByEmptyTensor(IRRewriter &rewriter, Operation *poison) {
+  auto type = dyn_cast<RankedTensorType>(poison->getResult(0).getType());
+  if (!type)
+    return;
+  SmallVector<Value> sizes(
+      type.getNumDynamicDims(),
+      arith::ConstantIndexOp::create(rewriter, poison->getLoc(), 0));
+  rewriter.replaceOpWithNewOp<bufferization::AllocTensorOp>(poison, type,
+                                                            sizes);
+}
+
 LogicalResult input::prepareTensors(ModuleOp module) {
   IRRewriter rewriter(module.getContext());
   module.walk([&](Operation *op) {
@@ -44,6 +57,8 @@ LogicalResult input::prepareTensors(ModuleOp module) {
       (void)linalg::lowerPack(rewriter, pack);
     } else if (auto unpack = dyn_cast<linalg::UnPackOp>(op)) {
       (void)linalg::lowerUnPack(rewriter, unpack);
+    } else if (isa<ub::PoisonOp>(op)) {
+      replaceByEmptyTensor(rewriter, op);
     } else if (auto softmax = dyn_cast<linalg::SoftmaxOp>(op)) {
       if (auto parts = softmax.decomposeOperation(rewriter); succeeded(parts))
         rewriter.replaceOp(op, *parts);

@@ -42,11 +42,13 @@ private:
   }
 
   /// What `compute` gives for each position in a value of `type`.
-  static Lanes generate(Type type, function_ref<Value(Position)> compute) {
+  static Lanes generate(Type type, function_ref<Value(Position &)> compute) {
     Lanes lanes;
     Position strides = computeStrides(getShape(type));
-    for (int64_t lane : llvm::seq(ShapedType::getNumElements(getShape(type))))
-      lanes.push_back(compute(delinearize(lane, strides)));
+    for (int64_t lane : llvm::seq(ShapedType::getNumElements(getShape(type)))) {
+      Position position = delinearize(lane, strides);
+      lanes.push_back(compute(position));
+    }
     return lanes;
   }
 
@@ -112,7 +114,7 @@ Value LaneBuilder::matches(ArrayRef<OpFoldResult> wanted,
 
 Lanes LaneBuilder::lower(vector::BroadcastOp op) {
   ArrayRef<int64_t> shape = getShape(op.getSourceType());
-  return generate(op.getType(), [&](Position position) {
+  return generate(op.getType(), [&](Position &position) {
     Position source(ArrayRef(position).take_back(shape.size()));
     for (auto [coordinate, size] : llvm::zip_equal(source, shape))
       coordinate %= size;
@@ -125,7 +127,7 @@ Lanes LaneBuilder::lower(vector::ExtractOp op) {
   Lanes lanes(lanesOf[op.getSource()].take_front(
       ShapedType::getNumElements(getShape(op.getType()))));
   size_t next = 0;
-  generate(op.getSource().getType(), [&](Position position) {
+  generate(op.getSource().getType(), [&](Position &position) {
     Value &lane = lanes[next++ % lanes.size()];
     if (Value hit = matches(wanted, position))
       lane = choose(hit, at(op.getSource(), position), lane);
@@ -136,7 +138,7 @@ Lanes LaneBuilder::lower(vector::ExtractOp op) {
 
 Lanes LaneBuilder::lower(vector::InsertOp op) {
   SmallVector<OpFoldResult> wanted = op.getMixedPosition();
-  return generate(op.getType(), [&](Position position) {
+  return generate(op.getType(), [&](Position &position) {
     Value old = at(op.getDest(), position);
     Value hit = matches(wanted, position);
     ArrayRef<int64_t> inner = ArrayRef(position).drop_front(wanted.size());
@@ -146,7 +148,7 @@ Lanes LaneBuilder::lower(vector::InsertOp op) {
 
 Lanes LaneBuilder::lower(vector::ExtractStridedSliceOp op) {
   auto offsets = extractFromIntegerArrayAttr<int64_t>(op.getOffsets());
-  return generate(op.getType(), [&](Position position) {
+  return generate(op.getType(), [&](Position &position) {
     for (auto [coordinate, offset] : llvm::zip(position, offsets))
       coordinate += offset;
     return at(op.getSource(), position);
@@ -157,7 +159,7 @@ Lanes LaneBuilder::lower(vector::InsertStridedSliceOp op) {
   auto offsets = extractFromIntegerArrayAttr<int64_t>(op.getOffsets());
   Position strides = computeStrides(getShape(op.getType()));
   Lanes lanes(lanesOf[op.getDest()]);
-  generate(op.getValueToStore().getType(), [&](Position position) {
+  generate(op.getValueToStore().getType(), [&](Position &position) {
     int64_t lane =
         linearize(offsets, strides) +
         linearize(position, ArrayRef(strides).take_back(position.size()));
@@ -181,7 +183,7 @@ Lanes LaneBuilder::lower(vector::ShuffleOp op) {
 
 Lanes LaneBuilder::lower(vector::TransposeOp op) {
   Position inverse = invertPermutationVector(op.getPermutation());
-  return generate(op.getType(), [&](Position position) {
+  return generate(op.getType(), [&](Position &position) {
     return at(op.getVector(), applyPermutation(position, inverse));
   });
 }
@@ -238,7 +240,7 @@ Lanes LaneBuilder::lower(vector::BitCastOp op) {
 }
 
 Lanes LaneBuilder::lower(vector::CreateMaskOp op) {
-  return generate(op.getType(), [&](Position position) {
+  return generate(op.getType(), [&](Position &position) {
     position.resize(op.getNumOperands());
     Value all;
     for (auto [coordinate, bound] : llvm::zip(position, op.getOperands()))
@@ -248,7 +250,7 @@ Lanes LaneBuilder::lower(vector::CreateMaskOp op) {
 }
 
 Lanes LaneBuilder::lower(vector::ConstantMaskOp op) {
-  return generate(op.getType(), [&](Position position) -> Value {
+  return generate(op.getType(), [&](Position &position) -> Value {
     position.resize(op.getMaskDimSizes().size());
     return arith::ConstantIntOp::create(
         builder, llvm::equal(position, op.getMaskDimSizes(), std::less<>()), 1);
@@ -348,7 +350,7 @@ FailureOr<Lanes> LaneBuilder::lowerAccess(Operation *op) {
   };
   if (llvm::none_of(op->getOperandTypes(), isPlain))
     return failure();
-  auto forEachLane = [](Value vector, function_ref<Value(Position)> visit) {
+  auto forEachLane = [](Value vector, function_ref<Value(Position &)> visit) {
     generate(vector.getType(), visit);
     return Lanes();
   };
@@ -362,18 +364,18 @@ FailureOr<Lanes> LaneBuilder::lowerAccess(Operation *op) {
   };
   return TypeSwitch<Operation *, FailureOr<Lanes>>(op)
       .Case([&](vector::LoadOp op) {
-        return generate(op.getType(), [&](Position p) {
+        return generate(op.getType(), [&](Position &p) {
           return load({}, op.getBase(), displace(op.getIndices(), p), {});
         });
       })
       .Case([&](vector::StoreOp op) {
-        return forEachLane(op.getValueToStore(), [&](Position p) {
+        return forEachLane(op.getValueToStore(), [&](Position &p) {
           return store({}, at(op.getValueToStore(), p), op.getBase(),
                        displace(op.getIndices(), p));
         });
       })
       .Case<MaskedLoadOp, GatherOp, ExpandLoadOp>([&]<typename Op>(Op op) {
-        return generate(op.getType(), [&](Position p) {
+        return generate(op.getType(), [&](Position &p) {
           Value taken = at(op.getMask(), p);
           Lanes indices;
           if constexpr (std::is_same_v<Op, GatherOp>)
@@ -386,7 +388,7 @@ FailureOr<Lanes> LaneBuilder::lowerAccess(Operation *op) {
         });
       })
       .Case<MaskedStoreOp, ScatterOp, CompressStoreOp>([&]<typename Op>(Op op) {
-        return forEachLane(op.getValueToStore(), [&](Position p) {
+        return forEachLane(op.getValueToStore(), [&](Position &p) {
           Value taken = at(op.getMask(), p);
           Lanes indices;
           if constexpr (std::is_same_v<Op, ScatterOp>)
@@ -400,13 +402,13 @@ FailureOr<Lanes> LaneBuilder::lowerAccess(Operation *op) {
         });
       })
       .Case([&](TransferReadOp op) {
-        return generate(op.getType(), [&](Position p) {
+        return generate(op.getType(), [&](Position &p) {
           auto [condition, indices] = locate(op, p);
           return load(condition, op.getBase(), indices, op.getPadding());
         });
       })
       .Case([&](TransferWriteOp op) {
-        return forEachLane(op.getValueToStore(), [&](Position p) {
+        return forEachLane(op.getValueToStore(), [&](Position &p) {
           auto [condition, indices] = locate(op, p);
           return store(condition, at(op.getValueToStore(), p), op.getBase(),
                        indices);
@@ -429,10 +431,10 @@ FailureOr<Lanes> LaneBuilder::build(Operation *op) {
         return lanes;
       })
       .Case([&](StepOp op) {
-        return generate(op.getType(), [&](Position p) { return index(p[0]); });
+        return generate(op.getType(), [&](Position &p) { return index(p[0]); });
       })
       .Case([&](FMAOp op) {
-        return generate(op.getType(), [&](Position p) -> Value {
+        return generate(op.getType(), [&](Position &p) -> Value {
           return math::FmaOp::create(builder, at(op.getLhs(), p),
                                      at(op.getRhs(), p), at(op.getAcc(), p));
         });
