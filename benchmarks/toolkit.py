@@ -42,8 +42,11 @@ def count_cycles(program: Path, processors: int, *flags: str) -> float:
 
 
 def with_steps(steps: int, folder: str) -> Path:
-    """Writes a copy of the nine-body program that takes `steps` steps."""
-    source = STORMER.read_text().replace("(iterate 1 ", f"(iterate {steps} ")
+    """Writes a copy of the nine-body program that unrolls `steps` steps."""
+    call = "(stormer (pairwise-field gravitation gms) h) (read-history 9))"
+    source = STORMER.read_text().replace(
+        f"(iterate 1 {call}", f"(with-unrolling (iterate {steps} {call})"
+    )
     path = Path(folder, f"stormer9x{steps}.scm")
     path.write_text(source)
     return path

@@ -48,6 +48,9 @@ std::optional<unsigned> select::getGuardedCost(Region &region, unsigned limit) {
         isa<scf::IfOp, memref::LoadOp, memref::StoreOp, cf::AssertOp>(op) ||
         (op->getNumRegions() == 0 && isMemoryEffectFree(op));
     cost += estimateOperations(op);
+    // Stores and checks wait for each other, however many processors there are.
+    if (isa<memref::StoreOp, cf::AssertOp>(op))
+      limit = std::min(limit, getGuardLimit(1));
     return canGuard && cost <= limit ? WalkResult::advance()
                                      : WalkResult::interrupt();
   });
