@@ -1,1 +1,1 @@
-espalier_add_sources(DataflowOps.cpp)
+espalier_add_sources(DataflowOps.cpp WideStreams.cpp)

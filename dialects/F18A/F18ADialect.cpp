@@ -130,21 +130,27 @@ void WordAttr::print(AsmPrinter &printer) const {
 
 Attribute HostPortAttr::parse(AsmParser &parser, Type) {
   SMLoc loc = parser.getCurrentLocation();
-  unsigned node = 0;
+  unsigned node = 0, bits = 0;
   StringRef name;
   if (parser.parseLess() || parser.parseInteger(node) ||
-      parser.parseKeyword(&name) || parser.parseGreater())
+      parser.parseKeyword(&name))
+    return {};
+  if (OptionalParseResult width = parser.parseOptionalInteger(bits);
+      (width.has_value() && failed(*width)) || parser.parseGreater())
     return {};
   std::optional<ga144::Port> port = ga144::lookupPort(name);
   if (!port || !ga144::NodeId::fromNumber(node)) {
     parser.emitError(loc, "expected a node and a port, as in <701 up>");
     return {};
   }
-  return get(parser.getContext(), node, *port);
+  return get(parser.getContext(), node, *port, bits);
 }
 
 void HostPortAttr::print(AsmPrinter &printer) const {
-  printer << '<' << getNode() << ' ' << ga144::getName(getPort()) << '>';
+  printer << '<' << getNode() << ' ' << ga144::getName(getPort());
+  if (getBits())
+    printer << ' ' << getBits();
+  printer << '>';
 }
 
 #include "espalier/Dialect/F18A/F18ADialect.cpp.inc"

@@ -15,7 +15,7 @@ static std::optional<ga144::HostPort> toHostPort(HostPortAttr attr) {
   if (!attr)
     return std::nullopt;
   return ga144::HostPort{*ga144::NodeId::fromNumber(attr.getNode()),
-                         attr.getPort()};
+                         attr.getPort(), attr.getBits()};
 }
 
 ga144::HostInterface ChipOp::getHostInterface() {

@@ -252,7 +252,7 @@ ChipOp f18a::buildChip(OpBuilder &builder, Location loc,
                        ArrayRef<Location> origins) {
   auto getPort = [&](std::optional<ga144::HostPort> end) {
     return end ? HostPortAttr::get(builder.getContext(), end->node.getNumber(),
-                                   end->port)
+                                   end->port, end->bits)
                : HostPortAttr();
   };
   const auto &[input, output, done] = program.host;

@@ -34,12 +34,17 @@ FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
                                                  ga144::RunOptions options,
                                                  host::InputStream &input,
                                                  host::OutputStream &output) {
+  const ga144::HostInterface &host = chip.image.host;
+  input.splitIntoLimbs(host.input ? host.input->bits : 0);
+  output.joinLimbs(host.output ? host.output->bits : 0);
+  unsigned width =
+      host.input && host.input->bits ? ga144::wordBits : chip.inputWidth;
   options.sourceMap = &chip.sourceMap;
   options.read = [&]() -> std::optional<ga144::Word> {
-    std::optional<APInt> number = input.readInteger(chip.inputWidth);
+    std::optional<APInt> number = input.readInteger(width);
     if (!number)
       return std::nullopt;
-    return (chip.inputWidth == 1 ? *number : number->sext(ga144::wordBits))
+    return (width == 1 ? *number : number->sext(ga144::wordBits))
         .getZExtValue();
   };
   options.write = [&](ga144::Word word) {

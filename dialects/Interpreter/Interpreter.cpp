@@ -6,6 +6,7 @@
 
 #include "Machine.h"
 #include "Models.h"
+#include "espalier/Dialect/Dataflow/WideStreams.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -28,6 +29,11 @@ void interpreter::registerModels(DialectRegistry &registry) {
 LogicalResult interpreter::interpret(ModuleOp module, host::InputStream &input,
                                      host::OutputStream &output,
                                      const Limits &limits) {
+  FailureOr<dataflow::WideStreams> streams = dataflow::WideStreams::get(module);
+  if (failed(streams))
+    return failure();
+  input.splitIntoLimbs(streams->inputBits);
+  output.joinLimbs(streams->outputBits);
   Machine machine(input, output, limits);
   Translator translator(machine);
   const Routine *program = translator.translateProgram(module);

@@ -17,6 +17,7 @@
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Passes/Widen/Passes.h"
 #include "espalier/Pipelines/Input.h"
 #include "espalier/Pipelines/Pipelines.h"
 
@@ -57,6 +58,7 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
 }
 
 static void addRegions(OpPassManager &pm, const PipelineOptions &options) {
+  pm.addPass(createSplitIntegers());
   pm.addPass(createSplitArrays({options.strictPartitions}));
   pm.addPass(createLowerToWords());
   pm.addPass(createFormRegions());
@@ -109,6 +111,8 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
     pm.addPass(createSeparate());
   if (!passes(Stage::F18A))
     return;
+  if (from == Stage::Network)
+    pm.addPass(createSplitIntegers());
   addCodeGeneration(pm, options, /*effort=*/options.optLevel + 1);
   if (options.optLevel > 0) {
     SuperoptimizeOptions search;

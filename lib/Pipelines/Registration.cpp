@@ -24,6 +24,7 @@
 #include "espalier/Passes/Select/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Passes/Widen/Passes.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "espalier/Pipelines/Toolkit.h"
@@ -80,6 +81,7 @@ void espalier::registerPasses() {
   registerDecomposePasses();
   registerEntryPasses();
   registerPartialEvaluationPasses();
+  registerWidenPasses();
   registerLegalizePasses();
   registerRegionsPasses();
   registerPartitionPasses();

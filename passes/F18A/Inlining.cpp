@@ -7,7 +7,7 @@
 #include "Selection.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/IRMapping.h"
+#include "passes/Common/Inlining.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -41,22 +41,6 @@ DenseMap<Operation *, unsigned> codegen::findCallDepths(spatial::CoreOp core) {
     depths[subroutine] = depth;
   }
   return depths;
-}
-
-static void inlineCalls(spatial::SubroutineOp subroutine) {
-  for (Operation *call : llvm::to_vector(subroutine->getUsers())) {
-    OpBuilder builder(call);
-    IRMapping copies;
-    copies.map(subroutine.getBody()->getArguments(),
-               cast<spatial::CallOp>(call).getArguments());
-    for (Operation &op : subroutine.getBody()->without_terminator())
-      builder.clone(op, copies);
-    for (auto [result, value] :
-         llvm::zip(call->getResults(), subroutine.getYielded()))
-      result.replaceAllUsesWith(copies.lookupOrDefault(value));
-    call->erase();
-  }
-  subroutine.erase();
 }
 
 LogicalResult codegen::inlineSubroutines(spatial::CoreOp core) {

@@ -7,6 +7,7 @@
 #include "CodeCache.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Dataflow/WideStreams.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Target/GA144/Pins.h"
 
@@ -202,11 +203,17 @@ static void nameLabels(ga144::NodeProgram &node) {
 
 static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
                            const LowerToF18AOptions &options) {
+  FailureOr<dataflow::WideStreams> streams =
+      dataflow::WideStreams::get(network->getParentOfType<ModuleOp>());
   // A failure must leave the original as it is.
   OwningOpRef<spatial::NetworkOp> copy = network.clone();
   Wiring wiring(*copy);
-  if (failed(wiring.connect()))
+  if (failed(streams) || failed(wiring.connect()))
     return failure();
+  if (wiring.host.input)
+    wiring.host.input->bits = streams->inputBits;
+  if (wiring.host.output)
+    wiring.host.output->bits = streams->outputBits;
   wiring.info.facts = findBitFacts(*copy);
 
   auto cores = llvm::to_vector(copy->getOps<spatial::CoreOp>());

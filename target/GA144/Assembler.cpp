@@ -111,6 +111,9 @@ Error ChipAssembler::readPragma(const Token &token) {
     HostInterface added;
     auto end = role == "input" ? &HostInterface::input : &HostInterface::output;
     added.*end = HostPort{nodes.front(), *port};
+    if (!tokens.empty() && !tokens.front().startsLine &&
+        takeText().getAsInteger(10, (added.*end)->bits))
+      return token.fail("expected a width in bits, or nothing, after the port");
     if (Error error = verifyHostInterface(added, nodes))
       return token.fail(toString(std::move(error)));
     repeated |= std::exchange(host.*end, added.*end).has_value();

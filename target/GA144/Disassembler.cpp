@@ -214,8 +214,9 @@ void ga144::disassemble(const Image &image, llvm::raw_ostream &os) {
     for (auto [role, end] : {std::pair("input", image.host.input),
                              std::pair("output", image.host.output)})
       if (end && end->node == node.id)
-        os << formatv("\\ {0} {1} {2}\n", pragmaMarker, role,
-                      getName(end->port));
+        os << formatv("\\ {0} {1} {2}{3}\n", pragmaMarker, role,
+                      getName(end->port),
+                      end->bits ? " " + std::to_string(end->bits) : "");
     if (image.host.done == node.id)
       os << "\\ " << pragmaMarker << " done\n";
     NodeDisassembler(node).print(os);

@@ -6,6 +6,7 @@
 
 #include "espalier/Target/GA144/Image.h"
 
+#include "espalier/Target/Host/Limbs.h"
 #include "target/Host/JSONReader.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -58,6 +59,10 @@ Error ga144::verifyHostInterface(const HostInterface &host,
       continue;
     if (!llvm::is_contained(nodes, end->node))
       return reportMissing(role, end->node);
+    if (end->bits && !host::isWideWidth(end->bits))
+      return llvm::createStringError(
+          formatv("wide numbers of the {0} must have {1} to {2} bits, not {3}",
+                  role, host::minWideBits, host::maxWideBits, end->bits));
     if (std::optional<NodeId> neighbor = end->node.getNeighbor(end->port))
       return llvm::createStringError(
           formatv("the {0} port must lead off the chip, but '{1}' of node {2} "
@@ -107,12 +112,13 @@ std::optional<HostPort> ImageReader::readHostPort(const Fields &parent,
   const json::Value *value = parent.get(key);
   if (!value)
     return std::nullopt;
-  Fields fields = readObject(*value, key.str(), {"node", "port"}, {});
+  Fields fields = readObject(*value, key.str(), {"node", "port"}, {"bits"});
+  unsigned bits = readNumber(fields, "bits", host::maxWideBits).value_or(0);
   std::optional<NodeId> node = readNodeId(fields, "node");
   const json::Value *name = fields.get("port");
   auto port = lookupPort(name ? name->getAsString().value_or("").lower() : "");
   if (node && port)
-    return HostPort{*node, *port};
+    return HostPort{*node, *port, bits};
   fail("'" + key + R"(.port' must be "up" or "left")");
   return std::nullopt;
 }
@@ -195,7 +201,9 @@ void ga144::writeImage(const Image &image, llvm::raw_ostream &os) {
                           std::pair("output", image.host.output)})
     if (end)
       os << " \"" << key << R"(": {"node": )" << end->node.getNumber()
-         << R"(, "port": ")" << getName(end->port) << "\"},\n";
+         << R"(, "port": ")" << getName(end->port) << "\""
+         << (end->bits ? ", \"bits\": " + std::to_string(end->bits) : "")
+         << "},\n";
   os << " \"nodes\": [";
   llvm::ListSeparator separator(",");
   for (const NodeImage &node : image.nodes) {

@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Numbers.h"
+#include "espalier/Target/Host/Limbs.h"
 #include "espalier/Target/Host/Streams.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -189,6 +190,22 @@ std::optional<StringRef> InputStream::readField(bool wantsFloat) {
 }
 
 std::optional<APInt> InputStream::readInteger(unsigned width) {
+  if (!wideBits)
+    return readWhole(width);
+  if (limbs.empty()) {
+    std::optional<APInt> number = readWhole(wideBits);
+    if (!number)
+      return std::nullopt;
+    for (unsigned bit = alignTo(wideBits, limbBits); bit; bit -= limbBits)
+      limbs.push_back(
+          number->lshr(bit - limbBits).trunc(limbBits).getZExtValue());
+  }
+  APInt limb(limbBits, limbs.back());
+  limbs.pop_back();
+  return limb.zextOrTrunc(width);
+}
+
+std::optional<APInt> InputStream::readWhole(unsigned width) {
   std::optional<StringRef> field = readField(/*wantsFloat=*/false);
   if (!field)
     return std::nullopt;
@@ -231,4 +248,6 @@ void InputStream::rewind() {
   fields.clear();
   failure.reset();
   exhausted = false;
+  wideBits = 0;
+  limbs.clear();
 }

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "espalier/Target/Host/Limbs.h"
 #include "espalier/Target/Host/Streams.h"
 
 #include "llvm/ADT/SmallString.h"
@@ -15,7 +16,16 @@ using namespace llvm;
 using namespace espalier::host;
 
 void OutputStream::writeInteger(const APInt &value, StringRef end) {
-  value.print(os, /*isSigned=*/value.getBitWidth() > 1);
+  unsigned bits = wide.getBitWidth();
+  if (bits) {
+    wide.insertBits(value.zextOrTrunc(std::min(limbBits, bits - numWritten)),
+                    numWritten);
+    if ((numWritten += limbBits) < bits)
+      return;
+    numWritten = 0;
+  }
+  const APInt &number = bits ? wide : value;
+  number.print(os, /*isSigned=*/number.getBitWidth() > 1);
   os << end;
 }
 

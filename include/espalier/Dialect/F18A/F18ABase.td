@@ -48,7 +48,11 @@ def F18A_WordAttr : AttrDef<F18A_Dialect, "Word"> {
 def F18A_HostPortAttr : AttrDef<F18A_Dialect, "HostPort"> {
   let mnemonic = "host_port";
   let summary = "The off-chip port of an edge node, as in `<701 up>`";
-  let parameters = (ins "unsigned":$node, "::espalier::ga144::Port":$port);
+  let description = [{
+    With a width, as in `<701 up 32>`, numbers cross as limbs of 16 bits.
+  }];
+  let parameters = (ins "unsigned":$node, "::espalier::ga144::Port":$port,
+                        "unsigned":$bits);
   let hasCustomAssemblyFormat = 1;
 }
 

@@ -293,6 +293,8 @@ struct NodeId {
 struct HostPort {
   NodeId node;
   Port port = Port::Up;
+  /// The width of numbers that cross as limbs, or 0 if each is a word.
+  unsigned bits = 0;
 
   friend constexpr bool operator==(HostPort, HostPort) = default;
 };

@@ -40,6 +40,10 @@ public:
   /// of `width` bits. If there is none, `getFailure` says why.
   std::optional<llvm::APInt> readInteger(unsigned width);
 
+  /// Until `rewind`, takes numbers of `bits` bits and lets `readInteger` return
+  /// one limb of them at a time. 0 stands for whole numbers.
+  void splitIntoLimbs(unsigned bits) { wideBits = bits; }
+
   /// Returns the next number, correctly rounded. If there is none, `getFailure`
   /// says why.
   std::optional<llvm::APFloat> readFloat(const llvm::fltSemantics &semantics);
@@ -64,6 +68,7 @@ private:
     size_t size;
   };
 
+  std::optional<llvm::APInt> readWhole(unsigned width);
   std::optional<llvm::StringRef> readField(bool wantsFloat);
   bool readLine(bool wantsFloat);
   bool splitLine(llvm::StringRef line, bool wantsFloat);
@@ -82,6 +87,10 @@ private:
   uint64_t numbersRead = 0;
   std::optional<Message> failure;
   bool exhausted = false;
+
+  unsigned wideBits = 0;
+  /// The unread limbs of the current number, last first.
+  std::vector<uint16_t> limbs;
 };
 
 /// Prints numbers, by default one a line.
@@ -92,6 +101,13 @@ public:
   /// Prints `value` signed, except that a single bit is 0 or 1.
   void writeInteger(const llvm::APInt &value, llvm::StringRef end = "\n");
 
+  /// Lets `writeInteger` take one limb at a time, in the low bits of its value,
+  /// and print numbers of `bits` bits. 0 stands for whole numbers.
+  void joinLimbs(unsigned bits) {
+    wide = llvm::APInt::getZero(bits);
+    numWritten = 0;
+  }
+
   /// Prints `value` so that it reads back exactly.
   void writeFloat(const llvm::APFloat &value, llvm::StringRef end = "\n");
 
@@ -99,6 +115,9 @@ public:
 
 private:
   llvm::raw_ostream &os;
+  /// The number being joined, and how many of its bits have come.
+  llvm::APInt wide = llvm::APInt::getZeroWidth();
+  unsigned numWritten = 0;
 };
 
 } // namespace espalier::host
