@@ -6,6 +6,7 @@
 
 #include "Target.h"
 
+#include "espalier/Dialect/Dataflow/WideStreams.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Target/Host/Runtime.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
@@ -23,8 +24,12 @@ class NativeTarget final : public Target {
 public:
   using Target::Target;
 
-  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp) override {
-    buildNativeFrontEnd(pm, options.pipeline);
+  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override {
+    PipelineOptions frontEnd = options.pipeline;
+    // A network has no @main to evaluate.
+    if (stageOf(module) == Stage::Network)
+      frontEnd.optLevel = 0;
+    buildNativeFrontEnd(pm, frontEnd);
     if (options.emit != "dataflow")
       buildNativeBackEnd(pm, options.pipeline);
     return success();
@@ -40,6 +45,7 @@ private:
   host::Runtime runtime;
   std::unique_ptr<ExecutionEngine> engine;
   void *main = nullptr;
+  dataflow::WideStreams streams;
 };
 } // namespace
 
@@ -75,6 +81,10 @@ llvm::Error NativeTarget::compile(ModuleOp module) {
 LogicalResult NativeTarget::load(ModuleOp module) {
   if (options.command != Command::Run)
     return success();
+  FailureOr<dataflow::WideStreams> widths = dataflow::WideStreams::get(module);
+  if (failed(widths))
+    return failure();
+  streams = *widths;
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   registerBuiltinDialectTranslation(context);
@@ -87,14 +97,20 @@ LogicalResult NativeTarget::load(ModuleOp module) {
 
 LogicalResult NativeTarget::run(host::InputStream &input,
                                 host::OutputStream &output) {
-  std::optional<host::Message> fault =
+  input.splitIntoLimbs(streams.inputBits);
+  output.joinLimbs(streams.outputBits);
+  std::vector<host::Message> fault =
       runtime.run(reinterpret_cast<void (*)()>(main), input, output,
                   options.limits.maxDepth);
-  if (!fault)
+  if (fault.empty())
     return success();
-  Location loc = interpreter::getLocation(*fault, &context);
-  if (!input.getFailure())
-    return emitError(loc, fault->text);
+  Location loc = interpreter::getLocation(fault.front(), &context);
+  if (!fault.front().text.empty()) {
+    InFlightDiagnostic diag = emitError(loc, fault.front().text);
+    for (const host::Message &note : llvm::drop_begin(fault))
+      diag.attachNote(interpreter::getLocation(note, &context)) << note.text;
+    return diag;
+  }
   interpreter::reportInputFailure(input, loc);
   return failure();
 }

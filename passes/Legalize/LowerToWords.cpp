@@ -22,6 +22,7 @@
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "passes/Common/Residual.h"
 #include "passes/Legalize/ScaledProducts.h"
+#include "passes/Legalize/Unsupported.h"
 #include "passes/Legalize/WordBuilder.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -130,17 +131,14 @@ LogicalResult WordLowering::checkTypes(Operation *op) {
     Type type =
         isa<spatial::StorageOp>(op) ? getElementTypeOrSelf(whole) : whole;
     if (isa<FloatType>(type))
-      return emitError(op->getLoc())
-             << "the target has no floating point for " << type
-             << "; use fixed point, or --target=native";
+      return emitUnsupported(op);
     if (!type.isSignlessIntOrIndex())
       return emitError(op->getLoc())
              << "the target has only integers and arrays of them, not " << type;
     if (!type.isIndex() && type.getIntOrFloatBitWidth() > b.getWordBits())
-      return emitError(op->getLoc())
-             << type
-             << " is wider than the target's word; use integers of up to "
-             << b.getWordBits() << " bits, or --target=native";
+      return emitError(op->getLoc()) << type
+                                     << " is wider than the target's word; run "
+                                        "espalier-split-integers first";
   }
   return success();
 }
@@ -448,16 +446,10 @@ LogicalResult WordLowering::lowerOp(Operation *op) {
       word.setType(b.getWordType());
       words[result] = word;
     }
-  } else if (auto call = dyn_cast<func::CallOp>(op)) {
-    return emitError(op->getLoc())
-           << "cannot inline this call of '" << call.getCallee()
-           << "', which is recursive or has no body; a core has no call stack "
-           << "for data, so write a loop";
   } else if (Value word = lowerArithmetic(op)) {
     words[op->getResult(0)] = word;
   } else {
-    return emitError(op->getLoc())
-           << "the target has no code for '" << op->getName() << "'";
+    return emitUnsupported(op);
   }
   return success();
 }

@@ -5,4 +5,5 @@ espalier_add_sources(
   Memory.cpp
   RuntimeCalls.cpp
   SplitBlocks.cpp
+  Threads.cpp
 )

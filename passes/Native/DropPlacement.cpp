@@ -26,7 +26,8 @@ static bool isAnnotation(Operation *op) {
 
 static bool isPartitioned(Operation *op) {
   return isa_and_present<spatial::SpatialDialect>(op->getDialect()) &&
-         !isAnnotation(op);
+         !isAnnotation(op) && !isa<spatial::NetworkOp>(op) &&
+         !op->getParentOfType<spatial::NetworkOp>();
 }
 
 static void dropOps(ModuleOp module) {

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "RuntimeCalls.h"
+#include "Threads.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Native/Passes.h"
 
@@ -44,7 +44,8 @@ static bool isNativeType(Type type) {
 static bool isNativeOp(Operation *op) {
   if (isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op))
     return op->getParentOfType<func::FuncOp>();
-  if (isa<dataflow::KeepOp, dataflow::MulShiftOp, ub::PoisonOp>(op))
+  if (isa<dataflow::KeepOp, dataflow::MulShiftOp, spatial::SendOp,
+          spatial::ReceiveOp, ub::PoisonOp>(op))
     return true;
   return isa_and_present<arith::ArithDialect, cf::ControlFlowDialect,
                          func::FuncDialect, math::MathDialect,
@@ -121,10 +122,11 @@ static Value expandMulShift(ImplicitLocOpBuilder &builder,
 
 static void lowerOutput(ImplicitLocOpBuilder &builder, Operation *op,
                         RuntimeCalls &calls) {
-  for (Value number : op->getOperands())
-    calls.write(builder, number);
   auto print = dyn_cast<dataflow::PrintOp>(op);
-  calls.print(builder, print ? print.getText() : "\n");
+  for (Value number : op->getOperands())
+    calls.write(builder, number, /*endsLine=*/!print);
+  if (print)
+    calls.print(builder, print.getText());
 }
 
 static void lowerDataflow(Operation *op, RuntimeCalls &calls, bool isFilter) {
@@ -174,7 +176,8 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    func::FuncOp main = checkModule(module);
+    FailureOr<Threads> threads = Threads::outline(module);
+    func::FuncOp main = failed(threads) ? nullptr : checkModule(module);
     if (!main)
       return signalPassFailure();
     bool isFilter = dataflow::neverReturns(main);
@@ -186,6 +189,7 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
 
     // Memory comes first, because some of its checks are assertions.
     RuntimeCalls calls(module);
+    threads->connect(calls);
     forEachOp(module, [&](Operation *op) { guardMemory(op, calls); });
     forEachOp(module, [&](Operation *op) {
       if (isa<dataflow::DataflowDialect>(op->getDialect()))

@@ -121,14 +121,46 @@ Value RuntimeCalls::read(ImplicitLocOpBuilder &builder, Type type,
       builder, LLVM::LoadOp::create(builder, getWordsType(type), words), type);
 }
 
-void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value) {
+void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value,
+                         bool endsLine) {
   Type type = value.getType();
   Value words = getScratch(builder, getWordsType(type));
   LLVM::StoreOp::create(builder,
                         convertBits(builder, value, getWordsType(type)), words);
   call(builder, Runtime::writeSymbol,
        {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
-        words});
+        words, getI32(builder, endsLine)});
+}
+
+Value RuntimeCalls::fork(ImplicitLocOpBuilder &builder, unsigned count,
+                         int done) {
+  Type type = builder.getI64Type();
+  Value number = getScratch(builder, type);
+  call(builder, Runtime::forkSymbol,
+       {getI32(builder, count), getI32(builder, done), number});
+  return convertBits(builder, LLVM::LoadOp::create(builder, type, number),
+                     builder.getIndexType());
+}
+
+Value RuntimeCalls::transfer(ImplicitLocOpBuilder &builder, unsigned channel,
+                             Type type, Value value, StringRef description) {
+  IntegerType wordsType = getWordsType(type);
+  Value words = getScratch(builder, wordsType);
+  if (value)
+    LLVM::StoreOp::create(builder, convertBits(builder, value, wordsType),
+                          words);
+  call(builder, Runtime::transferSymbol,
+       {getI32(builder, channel), getI32(builder, bool(value)), words,
+        getI32(builder, wordsType.getWidth() / 64),
+        getString(builder, description)});
+  return value ? value
+               : convertBits(builder,
+                             LLVM::LoadOp::create(builder, wordsType, words),
+                             type);
+}
+
+void RuntimeCalls::poll(ImplicitLocOpBuilder &builder) {
+  call(builder, Runtime::pollSymbol, {});
 }
 
 void RuntimeCalls::print(ImplicitLocOpBuilder &builder, StringRef text) {

@@ -23,9 +23,18 @@ public:
   /// `mayEnd` makes exhausted input the program's normal end.
   mlir::Value read(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
                    bool mayEnd);
-  /// Ends no line.
-  void write(mlir::ImplicitLocOpBuilder &builder, mlir::Value value);
+  void write(mlir::ImplicitLocOpBuilder &builder, mlir::Value value,
+             bool endsLine);
   void print(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef text);
+
+  /// Starts the threads of a network, and gives each its number as an index.
+  mlir::Value fork(mlir::ImplicitLocOpBuilder &builder, unsigned count,
+                   int done);
+  /// Sends `value`, or else receives a `type`. `description` explains a wait.
+  mlir::Value transfer(mlir::ImplicitLocOpBuilder &builder, unsigned channel,
+                       mlir::Type type, mlir::Value value,
+                       llvm::StringRef description);
+  void poll(mlir::ImplicitLocOpBuilder &builder);
 
   /// Counts `call` against the limit on depth.
   void bracket(mlir::Operation *call);

@@ -1,1 +1,1 @@
-espalier_add_sources(Separate.cpp)
+espalier_add_sources(CheckNetwork.cpp Rehearsal.cpp Separate.cpp)

@@ -43,6 +43,7 @@ private:
   Value count(Value value, int64_t first, int64_t change,
               function_ref<Value(Value)> step);
   Value power(Value base, Value exponent);
+  Value divideDown(Value lhs, Value rhs);
 
   ImplicitLocOpBuilder b;
   Type type;
@@ -109,6 +110,18 @@ Value MathExpander::power(Value base, Value exponent) {
   return arith::SelectOp::create(b, vanishes, constant(0), result);
 }
 
+/// Upstream's expansion has a -1 that is right only up to 64 bits.
+Value MathExpander::divideDown(Value lhs, Value rhs) {
+  Value quotient = arith::DivSIOp::create(b, lhs, rhs);
+  Value isInexact = arith::CmpIOp::create(
+      b, CmpIPredicate::ne, arith::MulIOp::create(b, quotient, rhs), lhs);
+  Value isNegative =
+      test(CmpIPredicate::slt, arith::XOrIOp::create(b, lhs, rhs));
+  Value isTooHigh = arith::AndIOp::create(b, isInexact, isNegative);
+  return arith::SelectOp::create(
+      b, isTooHigh, arith::SubIOp::create(b, quotient, constant(1)), quotient);
+}
+
 Value MathExpander::expand(Operation *op) {
   Value value = op->getOperand(0);
   return TypeSwitch<Operation *, Value>(op)
@@ -131,13 +144,17 @@ Value MathExpander::expand(Operation *op) {
               b, rest, arith::SubIOp::create(b, rest, constant(1)));
         });
       })
+      .Case([&](arith::FloorDivSIOp op) {
+        return divideDown(value, op.getRhs());
+      })
       .Case([&](math::IPowIOp op) { return power(value, op.getRhs()); });
 }
 
 void widen::expandIntegerMath(Operation *root) {
   root->walk([](Operation *op) {
     if (!isa<math::AbsIOp, math::CountLeadingZerosOp,
-             math::CountTrailingZerosOp, math::CtPopOp, math::IPowIOp>(op) ||
+             math::CountTrailingZerosOp, math::CtPopOp, math::IPowIOp,
+             arith::FloorDivSIOp>(op) ||
         !getBits(op->getResult(0)))
       return;
     op->getResult(0).replaceAllUsesWith(MathExpander(op).expand(op));

@@ -189,8 +189,8 @@ bool Layouts::isModular(Operation *op) const {
   return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::AndIOp,
              arith::OrIOp, arith::XOrIOp, arith::SelectOp, arith::ExtSIOp,
              arith::ExtUIOp, arith::TruncIOp, arith::IndexCastOp,
-             arith::IndexCastUIOp, arith::BitcastOp, dataflow::AssumeOp, spatial::AtOp,
-             spatial::OnOp>(op);
+             arith::IndexCastUIOp, arith::BitcastOp, dataflow::AssumeOp,
+             spatial::AtOp, spatial::OnOp>(op);
 }
 
 void Layouts::use(Value value, unsigned bits) {

@@ -114,7 +114,8 @@ private:
       subroutines;
 };
 
-/// Replaces the integer ops of the math dialect by loops of arith ops.
+/// Replaces the integer ops of the math dialect, and `arith.floordivsi`, by
+/// simpler ops and loops.
 void expandIntegerMath(mlir::Operation *root);
 
 } // namespace espalier::widen

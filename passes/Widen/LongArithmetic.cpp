@@ -7,6 +7,7 @@
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/IR/Matchers.h"
 #include "passes/Common/Inlining.h"
+#include "passes/Common/Residual.h"
 #include "passes/Widen/LimbBuilder.h"
 
 using namespace mlir;
@@ -30,15 +31,13 @@ Words LimbBuilder::call(Routine routine, const Words &lhs, const Words &rhs,
     while (!outermost->getParentOp()->hasTrait<OpTrait::IsIsolatedFromAbove>())
       outermost = outermost->getParentOp()->getBlock();
     setInsertionPointToStart(outermost);
-    callee = spatial::SubroutineOp::create(*this);
-    ValueRange words =
-        createBlock(&callee.getRegion(), {}, ValueRange(arguments).getTypes(),
-                    SmallVector<Location>(arguments.size(), getLoc()))
-            ->getArguments();
-    for (Value word : words)
-      markMasked(word);
-    spatial::YieldOp::create(*this, body(words.take_front(lhs.size()),
-                                         words.drop_front(lhs.size())));
+    callee = createSubroutine(*this, getLoc(), ValueRange(arguments).getTypes(),
+                              [&](ValueRange words) -> SmallVector<Value> {
+                                for (Value word : words)
+                                  markMasked(word);
+                                return body(words.take_front(lhs.size()),
+                                            words.drop_front(lhs.size()));
+                              });
   }
   Words results =
       spatial::CallOp::create(*this, callee, arguments).getResults();

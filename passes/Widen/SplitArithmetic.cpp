@@ -37,7 +37,8 @@ void Splitter::runOnWords(Operation *op) {
             arith::RemUIOp, arith::MinSIOp, arith::MinUIOp, arith::MaxSIOp,
             arith::MaxUIOp>([&](auto op) {
         // The range of a quotient may be wider than that of its dividend.
-        define(result, {b.make<decltype(op)>(operands[0], operands[1])}, layouts.get(op.getLhs()));
+        define(result, {b.make<decltype(op)>(operands[0], operands[1])},
+               layouts.get(op.getLhs()));
       });
 }
 
@@ -184,8 +185,9 @@ void Splitter::splitArithmetic(Operation *op) {
         Layout layout = layouts.get(result);
         Words words = getWords(op.getValue(), layout);
         if (layout.fitsWord() && layout.usedBits >= wordBits)
-          words = {b.make<dataflow::AssumeOp>(words[0], layout.range.smin().getSExtValue(),
-                                              layout.range.smax().getSExtValue())};
+          words = {b.make<dataflow::AssumeOp>(
+              words[0], layout.range.smin().getSExtValue(),
+              layout.range.smax().getSExtValue())};
         define(result, words);
       })
       .Case([&](arith::AddUIExtendedOp op) {

@@ -34,10 +34,10 @@ static LogicalResult prepare(Operation *root) {
   });
   if (checked.wasInterrupted() || failed(makeStorageStatic(root)))
     return failure();
+  expandIntegerMath(root);
   RewritePatternSet divisions(root->getContext());
   arith::populateCeilFloorDivExpandOpsPatterns(divisions);
   walkAndApplyPatterns(root, std::move(divisions));
-  expandIntegerMath(root);
   narrowScaledProducts(root, IntegerType::get(root->getContext(), wordBits));
   eraseDeadOps(root);
   return success();
@@ -48,7 +48,7 @@ static void measureStreams(Operation *root, const Layouts &layouts,
                            dataflow::WideStreams &streams) {
   root->walk([&](Operation *op) {
     if (auto read = dyn_cast<dataflow::ReadOp>(op);
-        read && layouts.isWide(read))
+        read && getBits(read) > wordBits)
       streams.inputBits = std::max(streams.inputBits, getBits(read));
     if (auto write = dyn_cast<dataflow::WriteOp>(op);
         write && layouts.isWide(write.getValue()))

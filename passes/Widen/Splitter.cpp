@@ -365,10 +365,10 @@ static bool canSplit(Operation *op) {
   return isa<scf::IfOp, scf::WhileOp, scf::ForOp, scf::YieldOp,
              scf::ConditionOp, memref::LoadOp, memref::StoreOp, ub::PoisonOp,
              dataflow::GrainOp, dataflow::YieldOp, dataflow::ReadOp,
-             dataflow::WriteOp, dataflow::KeepOp, dataflow::MulShiftOp, dataflow::AssumeOp,
-             spatial::AtOp, spatial::OnOp, spatial::StorageOp,
-             spatial::SubroutineOp, spatial::CallOp, spatial::YieldOp,
-             spatial::SendOp, spatial::ReceiveOp>(op);
+             dataflow::WriteOp, dataflow::KeepOp, dataflow::MulShiftOp,
+             dataflow::AssumeOp, spatial::AtOp, spatial::OnOp,
+             spatial::StorageOp, spatial::SubroutineOp, spatial::CallOp,
+             spatial::YieldOp, spatial::SendOp, spatial::ReceiveOp>(op);
 }
 
 bool Splitter::needsSplitting(Operation *op) const {

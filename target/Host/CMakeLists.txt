@@ -2,6 +2,7 @@ espalier_add_sources(
   Errors.cpp
   InputStream.cpp
   JSONReader.cpp
+  Network.cpp
   Numbers.cpp
   OutputStream.cpp
   Runtime.cpp

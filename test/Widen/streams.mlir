@@ -9,6 +9,7 @@
 // RUN: espalier run %t.mlir --target=ga144 --input=%t.in | xargs | FileCheck %s
 // RUN: espalier compile %s --target=ga144 --emit=spatial -o %t.mlir
 // RUN: espalier run %t.mlir --target=interpreter --input=%t.in | xargs | FileCheck %s
+// RUN: espalier run %t.mlir --target=native --input=%t.in | xargs | FileCheck %s
 // CHECK: {{^}}-294967303 -7 1 2064771072{{$}}
 
 // RUN: FileCheck %s --check-prefix=IMAGE < %t.json

@@ -29,12 +29,17 @@ def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
     uses no ROM but `warm`, where a finished core goes, and runs from any state
     of the stacks. Arrays and spilled values lie at address 0, before the code.
 
+    Subroutines become calls, with arguments and results on the data stack. A
+    bank must be placed beside its core, and becomes a node that holds only data
+    and executes from the port to that core.
+
     Each core is scheduled many times, with different orders, homes for its
     values and instruction sequences, and the packed results are compared. Code
     that fits a core beats code that does not, but a core that is too large is
     no error: its size tells a caller how to partition again. The size of a core
     can depend on its neighbours, since what is known of a word's bits is
-    followed through channels.
+    followed through channels. An instance of the pass remembers the code of
+    each core that it has seen, which saves time and changes no result.
 
     Fails, leaving the IR unchanged, on an op that is not word code or that has
     no port to use.

@@ -15,7 +15,7 @@ def DropPlacement : Pass<"espalier-drop-placement", "::mlir::ModuleOp"> {
     Removes `spatial.at`, `spatial.on`, `spatial.place`, the fabric and all
     memory spaces, and dissolves grains. The program computes the same.
 
-    Fails on code that is already partitioned.
+    Fails on code that is partitioned, but not yet a network.
   }];
 }
 
@@ -24,6 +24,9 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
   let description = [{
     Requires a `@main` of type `() -> ()`, no placement and no `affine` ops.
     Afterwards upstream's conversions can take the module to the LLVM dialect.
+
+    A `spatial.network` may stand in place of `@main`. Each of its cores then
+    runs on a thread, and a deadlock is a located error.
 
     Streams become calls of the runtime, and `math` functions calls of libm.
 
@@ -42,7 +45,8 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
-    "::mlir::cf::ControlFlowDialect", "::mlir::LLVM::LLVMDialect",
+    "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
+    "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
   ];
 }
