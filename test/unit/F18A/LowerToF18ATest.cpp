@@ -151,3 +151,30 @@ TEST_F(LowerToF18ATest, CoresFarTooLargeStillHaveASize) {
   });
   EXPECT_GT(numTooLarge, 5U);
 }
+
+TEST_F(LowerToF18ATest, RememberedCodeIsTheCodeOfAFreshPass) {
+  auto lower = [&](PassManager &passes, const std::string &text) {
+    OwningOpRef<ModuleOp> module = parse(text);
+    EXPECT_TRUE(succeeded(passes.run(*module)));
+    std::string printed;
+    llvm::raw_string_ostream os(printed);
+    module->print(os, OpPrintingFlags().enableDebugInfo());
+    return printed;
+  };
+  PassManager remembering(&context);
+  remembering.addPass(f18a::createLowerToF18A());
+  forSeeds(10, [&](uint32_t seed) {
+    std::string text = writeRandomCore(seed);
+    // The same core with other locations, and with its ports exchanged.
+    std::string mirrored = "\n" + text;
+    if (size_t west = text.find("<7, 0>"); west != std::string::npos)
+      mirrored[1 + west + 4] = '2';
+    if (size_t east = text.find("<7, 2>"); east != std::string::npos)
+      mirrored[1 + east + 4] = '0';
+    for (const std::string &variant : {text, mirrored}) {
+      PassManager fresh(&context);
+      fresh.addPass(f18a::createLowerToF18A());
+      EXPECT_EQ(lower(remembering, variant), lower(fresh, variant));
+    }
+  });
+}
