@@ -101,7 +101,12 @@ static void normalizeLoop(scf::ForOp loop) {
   Value zero = constant(0), one = constant(1);
   // Rounding up as (span - 1) / step + 1 cannot overflow.
   Value count = b.createOrFold<arith::SubIOp>(upper, lower);
-  if (!matchPattern(step, m_One()))
+  // An empty span would fold to an index of 64 bits, which no word holds.
+  APInt span;
+  if (step.getType().isIndex() && matchPattern(count, m_ConstantInt(&span)) &&
+      span.isNonPositive())
+    count = zero;
+  else if (!matchPattern(step, m_One()))
     count = b.createOrFold<arith::AddIOp>(
         b.createOrFold<arith::DivUIOp>(
             b.createOrFold<arith::SubIOp>(count, one), step),

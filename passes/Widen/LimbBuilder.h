@@ -102,10 +102,10 @@ private:
   Words shiftIn(Words digits, mlir::Value bit);
   std::pair<mlir::Value, mlir::Value> multiplyLimbs(mlir::Value lhs,
                                                     mlir::Value rhs);
-  Words multiplyByRows(Words lhs, Words rhs, unsigned numLimbs);
-  Words multiplyByBits(Words lhs, Words rhs, unsigned numLimbs);
+  Words multiplyByRows(const Words &lhs, const Words &rhs, unsigned numLimbs);
+  Words multiplyByBits(const Words &lhs, const Words &rhs, unsigned numLimbs);
   Number multiplyUnsigned(const Number &lhs, const Number &rhs, unsigned bits);
-  Words divideDigits(Words lhs, Words rhs, bool givesRemainder);
+  Words divideDigits(const Words &lhs, const Words &rhs, bool givesRemainder);
   Number divideUnsigned(const Number &lhs, const Number &rhs, unsigned bits,
                         bool givesRemainder);
 

@@ -115,7 +115,8 @@ Number LimbBuilder::multiply(Value lhs, Value rhs, unsigned bits) {
   return resize({limbs, 2 * wordBits}, bits, /*isSigned=*/true);
 }
 
-Words LimbBuilder::multiplyByRows(Words lhs, Words rhs, unsigned numLimbs) {
+Words LimbBuilder::multiplyByRows(const Words &lhs, const Words &rhs,
+                                  unsigned numLimbs) {
   Words sum(numLimbs, constant(0));
   for (auto [row, factor] : llvm::enumerate(rhs)) {
     Value carry = constant(0);
@@ -137,7 +138,8 @@ Words LimbBuilder::multiplyByRows(Words lhs, Words rhs, unsigned numLimbs) {
 }
 
 /// Slow, but its size grows only as the width does.
-Words LimbBuilder::multiplyByBits(Words lhs, Words rhs, unsigned numLimbs) {
+Words LimbBuilder::multiplyByBits(const Words &lhs, const Words &rhs,
+                                  unsigned numLimbs) {
   unsigned bits = numLimbs * limbBits;
   Number factor = fromDigits(lhs, bits);
   Words initial(numLimbs, constant(0));
@@ -171,7 +173,7 @@ Number LimbBuilder::multiplyUnsigned(const Number &lhs, const Number &rhs,
 
   // A few products are little more than the code that would pass their factors.
   constexpr unsigned maxInline = 4, maxUnrolled = 16;
-  auto multiply = [&](Words x, Words y) {
+  auto multiply = [&](const Words &x, const Words &y) {
     return numProducts > maxUnrolled ? multiplyByBits(x, y, numLimbs)
                                      : multiplyByRows(x, y, numLimbs);
   };
@@ -206,7 +208,8 @@ Number LimbBuilder::multiply(const Number &lhs, const Number &rhs,
 
 /// Shifts the dividend into the remainder from the top, and the quotient into
 /// the dividend from the bottom.
-Words LimbBuilder::divideDigits(Words lhs, Words rhs, bool givesRemainder) {
+Words LimbBuilder::divideDigits(const Words &lhs, const Words &rhs,
+                                bool givesRemainder) {
   Words initial = lhs;
   initial.append(rhs.size(), constant(0));
   Words state =
@@ -240,7 +243,7 @@ Number LimbBuilder::divideUnsigned(const Number &lhs, const Number &rhs,
   Words left = getDigits(lhs), right = getDigits(rhs);
   return fromDigits(call(givesRemainder ? Routine::Remainder : Routine::Divide,
                          left, right, 0,
-                         [&](Words x, Words y) {
+                         [&](const Words &x, const Words &y) {
                            return divideDigits(x, y, givesRemainder);
                          }),
                     bits);

@@ -119,18 +119,23 @@ Number Splitter::compute(Operation *op) {
   };
   auto choose = [&](CmpIPredicate predicate) {
     WordCondition condition = compare(predicate, lhs, rhs);
-    return apply([&](auto x, auto y) { return b.select(condition, x, y); });
+    return apply([&](const Number &x, const Number &y) {
+      return b.select(condition, x, y);
+    });
   };
   return TypeSwitch<Operation *, Number>(op)
       .Case([&](arith::AddIOp) {
-        return apply([&](auto x, auto y) { return b.add(x, y); });
+        return apply(
+            [&](const Number &x, const Number &y) { return b.add(x, y); });
       })
       .Case([&](arith::SubIOp) {
-        return apply([&](auto x, auto y) { return b.subtract(x, y); });
+        return apply(
+            [&](const Number &x, const Number &y) { return b.subtract(x, y); });
       })
       .Case<arith::AndIOp, arith::OrIOp, arith::XOrIOp>([&](auto op) {
-        return apply(
-            [&](auto x, auto y) { return b.combine<decltype(op)>(x, y); });
+        return apply([&](const Number &x, const Number &y) {
+          return b.combine<decltype(op)>(x, y);
+        });
       })
       .Case<arith::ShLIOp, arith::ShRSIOp, arith::ShRUIOp>(
           [&](Operation *op) { return shift(op); })
