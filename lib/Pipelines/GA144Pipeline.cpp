@@ -59,7 +59,8 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
 
 static void addRegions(OpPassManager &pm, const PipelineOptions &options) {
   pm.addPass(createSplitIntegers());
-  pm.addPass(createSplitArrays({options.strictPartitions}));
+  pm.addPass(
+      createSplitArrays({/*annotatedOnly=*/true, options.strictPartitions}));
   pm.addPass(createLowerToWords());
   pm.addPass(createFormRegions());
 }

@@ -1,6 +1,9 @@
 espalier_add_sources(
   Dispatch.cpp
+  DivideAccesses.cpp
+  LargeArrays.cpp
   LinearIndex.cpp
+  Pieces.cpp
   Relieve.cpp
   ShareFunctions.cpp
   SplitArrays.cpp

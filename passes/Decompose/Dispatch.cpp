@@ -27,8 +27,8 @@ enum class Service : uint8_t { Load, Store, Both };
 
 class Dispatcher {
 public:
-  Dispatcher(ArrayRef<Piece> pieces, Service service)
-      : pieces(pieces), service(service),
+  Dispatcher(ArrayRef<Piece> pieces, Service service, Type keyType)
+      : pieces(pieces), service(service), keyType(keyType),
         b(pieces.back().storage.getLoc(), pieces.back().storage.getContext()) {}
 
   /// Replaces `access` by a call of the chain, or by the chain's first link.
@@ -42,7 +42,7 @@ private:
     return getElementTypeOrSelf(pieces.front().storage.getType());
   }
   Value constant(int64_t number) {
-    return arith::ConstantIndexOp::create(b, number);
+    return arith::ConstantOp::create(b, b.getIntegerAttr(keyType, number));
   }
   Values branch(Value condition, Build yes, Build no);
   Values accessPiece(const Piece &piece, Value key, Value value);
@@ -56,6 +56,7 @@ private:
 
   ArrayRef<Piece> pieces;
   Service service;
+  Type keyType;
   ImplicitLocOpBuilder b;
   std::map<size_t, spatial::SubroutineOp> links;
 };
@@ -76,7 +77,10 @@ Dispatcher::Values Dispatcher::branch(Value condition, Build yes, Build no) {
 
 Dispatcher::Values Dispatcher::accessPiece(const Piece &piece, Value key,
                                            Value value) {
-  Value index = key;
+  Value index = service == Service::Both
+                    ? arith::ShRSIOp::create(b, key, constant(1))
+                    : key;
+  index = castIndex(b, index, b.getIndexType());
   auto load = [&]() -> Values {
     return {memref::LoadOp::create(b, piece.storage, index)};
   };
@@ -86,7 +90,6 @@ Dispatcher::Values Dispatcher::accessPiece(const Piece &piece, Value key,
   };
   if (service != Service::Both)
     return service == Service::Load ? load() : store();
-  index = arith::ShRSIOp::create(b, key, constant(1));
   Value kind = arith::AndIOp::create(b, key, constant(1));
   return branch(
       arith::CmpIOp::create(b, arith::CmpIPredicate::eq, kind, constant(0)),
@@ -132,7 +135,8 @@ void Dispatcher::replace(Operation *access, bool isInline) {
   b.setLoc(access->getLoc());
   b.setInsertionPoint(access);
   auto store = dyn_cast<memref::StoreOp>(access);
-  Value key = getIndex(access), value = store ? store.getValue() : Value();
+  Value key = castIndex(b, getIndex(access), keyType);
+  Value value = store ? store.getValue() : Value();
   if (service == Service::Both) {
     key = b.createOrFold<arith::AddIOp>(
         b.createOrFold<arith::ShLIOp>(key, constant(1)),
@@ -148,20 +152,23 @@ void Dispatcher::replace(Operation *access, bool isInline) {
 }
 
 void espalier::dispatchAccesses(ArrayRef<Operation *> accesses,
-                                ArrayRef<Piece> pieces) {
+                                ArrayRef<Piece> pieces, Type indexType) {
   size_t numLoads = llvm::count_if(accesses, llvm::IsaPred<memref::LoadOp>);
   size_t numStores = accesses.size() - numLoads;
-  // The banks of one core need no chain, and so no common service.
+  // The banks of one core need no chain. Separate services are quicker, but
+  // that core then has to follow the program to each access.
+  constexpr size_t fewAccesses = 4;
   bool isOneLink =
-      pieces.size() == 1 ||
-      (pieces.front().isBank && pieces.size() <= PartitionProblem::maxBanks);
-  if (numLoads != 0 && numStores != 0 && !isOneLink) {
-    Dispatcher both(pieces, Service::Both);
+      pieces.front().isBank && pieces.size() <= PartitionProblem::maxBanks;
+  if (numLoads != 0 && numStores != 0 && pieces.size() > 1 &&
+      !(isOneLink && accesses.size() <= fewAccesses)) {
+    Dispatcher both(pieces, Service::Both, indexType);
     for (Operation *access : accesses)
       both.replace(access, /*isInline=*/false);
     return;
   }
-  Dispatcher loads(pieces, Service::Load), stores(pieces, Service::Store);
+  Dispatcher loads(pieces, Service::Load, indexType),
+      stores(pieces, Service::Store, indexType);
   for (Operation *access : accesses) {
     bool isLoad = isa<memref::LoadOp>(access);
     bool isOnly = (isLoad ? numLoads : numStores) == 1;

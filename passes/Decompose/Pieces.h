@@ -32,6 +32,13 @@ inline mlir::Value getIndex(mlir::Operation *access) {
   return access->getOperands().back();
 }
 
+/// The type to compute indices of `accesses` in: the elements' if the code is
+/// in words already, so that all messages are of one type.
+mlir::Type getIndexType(llvm::ArrayRef<mlir::Operation *> accesses,
+                        mlir::MemRefType type);
+mlir::Value castIndex(mlir::ImplicitLocOpBuilder &b, mlir::Value index,
+                      mlir::Type type);
+
 /// The numbers of the first and the last piece that `index` can lie in.
 std::pair<size_t, size_t> findPieces(llvm::ArrayRef<Piece> pieces,
                                      const LinearIndex &index);
@@ -44,7 +51,13 @@ void splitLoops(mlir::func::FuncOp main, const PiecesOfArrays &arrays,
 /// Replaces `accesses` by ones to the `pieces` of their array, which are
 /// chosen at run time.
 void dispatchAccesses(llvm::ArrayRef<mlir::Operation *> accesses,
-                      llvm::ArrayRef<Piece> pieces);
+                      llvm::ArrayRef<Piece> pieces, mlir::Type indexType);
+
+/// Creates `pieces` and erases `array`. With `allowsDirect`, an access whose
+/// piece is known goes straight there. That piece's core can then be no actor,
+/// which pays where the work is meant to follow the data.
+void replaceByPieces(spatial::StorageOp array,
+                     llvm::MutableArrayRef<Piece> pieces, bool allowsDirect);
 
 } // namespace espalier
 

@@ -8,8 +8,26 @@
 #define ESPALIER_PASSES_DECOMPOSE_RELIEVE_H
 
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "passes/Common/Size.h"
 
 namespace espalier {
+
+/// Whether `array` is too large for one core, or one bank.
+bool needsPieces(spatial::StorageOp array);
+
+/// Whether the fabric can spare banks for all arrays of `main` that need
+/// pieces.
+bool hasRoomForBanks(mlir::func::FuncOp main);
+
+/// Cuts `array` into pieces that are found at run time. Returns them and their
+/// subroutines.
+llvm::SmallVector<mlir::Operation *> spreadArray(spatial::StorageOp array,
+                                                 bool usesBanks);
+
+/// The code that the accesses of `array`, and the ways to them, take in its
+/// core.
+Size estimateAccessCode(spatial::StorageOp array);
 
 /// Gives about half of the accesses of `array` a copy of their own, which is
 /// filled before them and copied back after them as far as that is needed.

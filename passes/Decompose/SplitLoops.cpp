@@ -13,24 +13,6 @@
 using namespace mlir;
 using namespace espalier;
 
-SmallVector<Operation *> espalier::getAccesses(Value array) {
-  return llvm::filter_to_vector(array.getUsers(),
-                                llvm::IsaPred<memref::LoadOp, memref::StoreOp>);
-}
-
-std::pair<size_t, size_t> espalier::findPieces(ArrayRef<Piece> pieces,
-                                               const LinearIndex &index) {
-  // An index out of bounds is never used, so any piece will do for it.
-  auto find = [&](int64_t element) -> size_t {
-    return llvm::partition_point(
-               pieces.drop_back(),
-               [&](const Piece &piece) { return piece.end <= element; }) -
-           pieces.begin();
-  };
-  auto [least, greatest] = index.getBounds();
-  return {find(least), find(greatest)};
-}
-
 /// The passes of `loop` at which an access starts on other pieces, then the
 /// number of its passes.
 static SmallVector<int64_t> findCuts(scf::ForOp loop,
@@ -94,9 +76,6 @@ static SmallVector<Value> cloneRange(ImplicitLocOpBuilder &b, scf::ForOp loop,
   scf::YieldOp::create(b, cloneBody(counter, part.getRegionIterArgs()));
   return part.getResults();
 }
-
-static void splitLoopsIn(Block &block, const PiecesOfArrays &arrays,
-                         int64_t &room);
 
 /// Returns the first op that replaces `loop`, or null if it stays.
 static Operation *splitLoop(scf::ForOp loop, const PiecesOfArrays &arrays,

@@ -119,10 +119,8 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
   }
 }
 
-LogicalResult Attempt::measure(ModuleOp host, BackEnd backEnd) {
-  // A nested pipeline can only run on an op inside the pass's own.
+LogicalResult Attempt::measure(BackEnd backEnd) {
   OwningOpRef<ModuleOp> compiled = routed->clone();
-  host.push_back(*compiled);
   if (failed(backEnd(*compiled)))
     return failure();
   DenseMap<spatial::CoordAttr, spatial::CoreCodeOpInterface> codeAt;

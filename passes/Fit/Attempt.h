@@ -50,8 +50,8 @@ struct Attempt {
                                      const MappingRequest &request,
                                      const FitOptions &options);
 
-  /// Runs the back end on a clone, which stands in `host` meanwhile.
-  mlir::LogicalResult measure(mlir::ModuleOp host, BackEnd backEnd);
+  /// Runs the back end on a clone.
+  mlir::LogicalResult measure(BackEnd backEnd);
 };
 
 } // namespace espalier

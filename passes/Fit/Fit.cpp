@@ -3,16 +3,11 @@
 // Part of Espalier. See LICENSE for terms.
 //
 //===----------------------------------------------------------------------===//
-//
-// Partitioning cannot divide a node. When one alone overfills a core, the
-// program itself is changed, and fitting starts again.
-//
-//===----------------------------------------------------------------------===//
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"
-#include "passes/Decompose/Relieve.h"
+#include "passes/Fit/Decomposition.h"
 #include "passes/Fit/Fitter.h"
 
 namespace espalier {
@@ -22,57 +17,6 @@ namespace espalier {
 
 using namespace mlir;
 using namespace espalier;
-
-/// Where each annotated partition that had to be split is named.
-using SplitPartitions = std::map<unsigned, Location>;
-
-/// The array of `node`, or the subroutine whose argument or result it is.
-static Operation *findShared(const ProgramGraph &graph, unsigned node) {
-  for (Operation &op : graph.main->getRegion(0).front()) {
-    auto isNode = [&](Value value) {
-      return graph.nodeOfValue.at(value) == node;
-    };
-    auto subroutine = dyn_cast<spatial::SubroutineOp>(op);
-    if (subroutine
-            ? llvm::any_of(subroutine.getBody()->getArguments(), isNode) ||
-                  llvm::any_of(op.user_begin()->getResults(), isNode)
-            : isa<spatial::StorageOp>(op) && isNode(op.getResult(0)))
-      return &op;
-  }
-  return nullptr;
-}
-
-/// Changes the program so that one of the nodes of each stuck core is smaller.
-/// False if nothing was changed; otherwise the graph is no longer valid.
-static bool relieve(const ProgramGraph &graph,
-                    ArrayRef<SmallVector<unsigned>> stuck, bool isStrict,
-                    SplitPartitions &split) {
-  // Every cure takes another core.
-  if (graph.problem.maxPartitions == 1)
-    return false;
-  // Smaller nodes are not what fills the core.
-  constexpr size_t maxCulprits = 3;
-  SmallVector<SmallVector<Operation *>> culprits(stuck.size());
-  for (auto [nodes, ops] : llvm::zip(stuck, culprits))
-    for (unsigned node : ArrayRef(nodes).take_front(maxCulprits))
-      if (Operation *op = findShared(graph, node))
-        ops.push_back(op);
-
-  auto cure = [&](Operation *op) {
-    auto array = dyn_cast<spatial::StorageOp>(op);
-    if (!array)
-      return divideCalls(cast<spatial::SubroutineOp>(op));
-    std::optional<unsigned> id = spatial::getPartition(array.getType());
-    if ((id && isStrict) || !relieveArray(array))
-      return false;
-    if (id)
-      split.try_emplace(*id, array.getLoc());
-    return true;
-  };
-  return llvm::count_if(culprits, [&](ArrayRef<Operation *> ops) {
-           return llvm::any_of(ops, cure);
-         }) != 0;
-}
 
 static void warnOfSplits(const ProgramGraph &graph, const Fitter &fitter,
                          SplitPartitions split) {
@@ -90,32 +34,32 @@ static void warnOfSplits(const ProgramGraph &graph, const Fitter &fitter,
   }
 }
 
-/// Gives the fitted form of `module`, which is changed on the way.
+/// Gives the fitted form of `module`, and warns unless it takes more than
+/// `acceptedCores`.
 static FailureOr<Attempt> fitModule(ModuleOp module, const FitOptions &options,
                                     BackEnd backEnd, unsigned acceptedCores) {
+  using enum Fitter::Outcome;
   FittingBudget budget;
-  SplitPartitions split;
+  Decomposition decomposition(module, options);
   while (true) {
-    FailureOr<ProgramGraph> graph =
-        ProgramGraph::build(module, options.maxCores, options.weighted);
+    FailureOr<ProgramGraph> graph = decomposition.buildGraph();
     if (failed(graph) || failed(graph->checkTotalSize()) ||
-        failed(checkPlaces(module)))
+        failed(checkPlaces(graph->main->getParentOfType<ModuleOp>())))
       return failure();
     Fitter fitter(*graph, options, backEnd, budget);
     Fitter::Outcome outcome = fitter.run();
-    while (outcome == Fitter::Outcome::Stuck && !budget.isSpent() &&
-           !relieve(*graph, fitter.getStuck(), options.strict, split))
-      outcome =
-          fitter.isHopeless() ? Fitter::Outcome::OutOfBudget : fitter.run();
+    while (outcome == Stuck && !budget.isSpent() &&
+           !decomposition.relieve(*graph, fitter.getStuck()))
+      outcome = fitter.isHopeless() ? GivenUp : fitter.run();
 
-    if (outcome == Fitter::Outcome::Failed)
+    if (outcome == Failed)
       return failure();
-    if (outcome == Fitter::Outcome::Fits) {
+    if (outcome == Fits) {
       if (fitter.getAttempt().cores.size() <= acceptedCores)
-        warnOfSplits(*graph, fitter, split);
+        warnOfSplits(*graph, fitter, decomposition.getSplitPartitions());
       return std::move(fitter.getAttempt());
     }
-    if (outcome == Fitter::Outcome::OutOfBudget || budget.isSpent())
+    if (budget.isSpent() || (outcome == GivenUp && !decomposition.dropBanks()))
       return fitter.emitFailure();
   }
 }
@@ -135,17 +79,23 @@ struct FitPass : espalier::impl::FitBase<FitPass> {
     if (backEnd.size() != 1)
       return emitError(module.getLoc(),
                        "espalier-fit needs one pipeline as its back-end");
+    FailureOr<func::FuncOp> main = getResidualMain(module);
+    if (failed(main) || failed(requireFabric(module)) ||
+        failed(makeStorageStatic(*main)))
+      return failure();
+    // A nested pipeline can only run on an op inside the pass's own.
     auto compile = [&](ModuleOp clone) {
-      return runPipeline(backEnd.front(), clone);
+      module.push_back(clone);
+      LogicalResult result = runPipeline(backEnd.front(), clone);
+      clone->remove();
+      return result;
     };
     FitOptions options{{}, exact, thorough, weighted, strict, 0, seed, remarks};
     // A limit that the best mapping does not reach must not change it.
     unsigned limit = maxCores != 0 ? maxCores : ~0U;
-    OwningOpRef<ModuleOp> original = module.clone();
     FailureOr<Attempt> result = fitModule(module, options, compile, limit);
     if (succeeded(result) && result->cores.size() > limit) {
       options.maxCores = limit;
-      module.getBodyRegion().takeBody(original->getBodyRegion());
       result = fitModule(module, options, compile, limit);
     }
     if (failed(result))

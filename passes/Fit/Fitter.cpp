@@ -152,7 +152,8 @@ void Fitter::learnFrom(const MeasuredCore &core, Size estimate) {
   llvm::stable_sort(stuck.back(), [&](unsigned a, unsigned b) {
     return problem.nodes[a].size > problem.nodes[b].size;
   });
-  hopeless |= isSolid && core.relaying <= 0;
+  constexpr unsigned maxStrikes = 10;
+  hopeless |= (isSolid && core.relaying <= 0) || count >= maxStrikes;
 }
 
 void Fitter::learn(const PartitionReport &report) {
@@ -184,10 +185,12 @@ void Fitter::remark(const PartitionReport &report) const {
        << toWords(overflow) << " words too many";
   for (const MeasuredCore &core : attempt->cores)
     if (core.size > problem.capacity)
-      diag.attachNote()
-          << core.coord << " has " << toWords(core.size) << ", estimated as "
-          << toWords(core.partition ? report.sizes[*core.partition] : 0)
-          << " and " << toWords(core.relaying) << " for relaying";
+      diag.attachNote() << core.coord << " has " << toWords(core.size)
+                        << ", estimated as "
+                        << toWords(core.partition
+                                       ? report.sizes[*core.partition]
+                                       : 0)
+                        << " and " << toWords(core.relaying) << " for relaying";
 }
 
 Fitter::Outcome Fitter::run() {
@@ -212,8 +215,7 @@ Fitter::Outcome Fitter::run() {
     obstacle.reset();
     attempt = std::move(*next);
     measured = assignment;
-    if (failed(
-            attempt->measure(graph.main->getParentOfType<ModuleOp>(), backEnd)))
+    if (failed(attempt->measure(backEnd)))
       return Outcome::Failed;
     budget.cores -= attempt->cores.size();
     remark(*report);
@@ -225,7 +227,7 @@ Fitter::Outcome Fitter::run() {
     if (!stuck.empty())
       return Outcome::Stuck;
   }
-  return Outcome::OutOfBudget;
+  return Outcome::GivenUp;
 }
 
 std::map<unsigned, unsigned> Fitter::findSplitPartitions() const {

@@ -28,7 +28,7 @@ public:
     Fits,
     /// Some node alone is too large for a core.
     Stuck,
-    OutOfBudget,
+    GivenUp,
     /// The back end has reported an error.
     Failed
   };

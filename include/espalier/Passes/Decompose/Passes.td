@@ -32,8 +32,6 @@ def SplitArrays : Pass<"espalier-split-arrays", "::mlir::ModuleOp"> {
     Requires a fabric and a residual `@main`. Cuts each array that has a
     `#spatial.distribution`, and each that would not fit in a core beside the
     code that accesses it. Such an array goes to banks if the fabric has them.
-    One with more accesses than a core has room for is first given a copy for
-    each part of the program.
 
     Loops are cut wherever an index that is linear in their counters crosses
     into another piece of a distributed array. Any other access finds its piece
@@ -41,8 +39,12 @@ def SplitArrays : Pass<"espalier-split-arrays", "::mlir::ModuleOp"> {
 
     Afterwards every array is a one-dimensional `spatial.storage`.
   }];
-  let options = [Option<"strict", "strict", "bool", "false",
-      "Leave an array whole if it is annotated with one partition">];
+  let options = [
+    Option<"annotatedOnly", "annotated-only", "bool", "false",
+           "Leave the other arrays to espalier-fit, which can also copy them">,
+    Option<"strict", "strict", "bool", "false",
+           "Leave an array whole if it is annotated with one partition">
+  ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",
