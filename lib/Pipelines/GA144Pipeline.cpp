@@ -50,11 +50,11 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   evaluation.keepComputation = options.keepComputation;
   evaluation.remarks = options.remarks;
   ShareFunctionsOptions sharing;
-  sharing.evaluation.emplace_back(ModuleOp::getOperationName())
-      .addPass(createPartialEvaluate(evaluation));
+  OpPassManager &evaluate = sharing.evaluation.emplace_back(ModuleOp::getOperationName());
+  evaluate.addPass(createPartialEvaluate(evaluation));
+  evaluate.addPass(f18a::createOrderPins());
   sharing.forSize = options.objective == "size";
   pm.addPass(createShareFunctions(sharing));
-  pm.addPass(f18a::createOrderPins());
 }
 
 static void addRegions(OpPassManager &pm, const PipelineOptions &options) {

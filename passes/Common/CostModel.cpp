@@ -63,7 +63,8 @@ Size CostModel::getOwnSize(Operation *op) const {
           spatial::ActorOp>(op))
     return 0;
   Size size = getSize(op->getName().getStringRef());
-  if (!fabric || op->getNumRegions() != 0)
+  // The arguments of a call are made by other cores than most that follow it.
+  if (!fabric || op->getNumRegions() != 0 || isa<spatial::CallOp>(op))
     return size;
   if (accessesBank(op))
     size = toSize(fabric.getBankCost().value_or(0));

@@ -59,6 +59,8 @@ static const void *getTie(Operation *op) {
 /// the cores that it is tied to.
 static Size measureCrowding(ModuleOp module, Size comfortable) {
   CostModel costs(spatial::getFabric(module));
+  SymbolTableCollection symbols;
+  SymbolUserMap users(symbols, module);
   Size total = 0;
   DenseMap<const void *, Size> tied;
   DenseSet<std::pair<const void *, Operation *>> followed;
@@ -77,10 +79,18 @@ static Size measureCrowding(ModuleOp module, Size comfortable) {
         on && on.getValue().getDefiningOp())
       size = costs.getOwnSize(on.getValue().getDefiningOp());
     tied[tie] += std::max(size, wordSize / 2);
-    for (Operation *control = op->getParentOp();
-         isLoopOrBranch(control) && followed.insert({tie, control}).second;
-         control = control->getParentOp())
-      tied[tie] += costs.getOwnSize(control);
+    // That core also follows every control on the way there.
+    for (SmallVector<Operation *> left = {op->getParentOp()}; !left.empty();) {
+      Operation *control = left.pop_back_val();
+      if (!followed.insert({tie, control}).second)
+        continue;
+      if (auto function = dyn_cast<func::FuncOp>(control)) {
+        llvm::append_range(left, users.getUsers(function));
+      } else if (isLoopOrBranch(control) || isa<func::CallOp>(control)) {
+        tied[tie] += costs.getSize(control->getName().getStringRef());
+        left.push_back(control->getParentOp());
+      }
+    }
   });
   // Code that is tied costs more to move elsewhere than to leave out.
   constexpr Size tiedWeight = 4;

@@ -68,6 +68,7 @@ static llvm::Expected<Attempt> placeAndRoute(ModuleOp partitioned,
     return report.takeError();
 
   attempt.congestion = report->overflow;
+  attempt.traffic = report->traffic;
   Mesh mesh = getMesh(spatial::getFabric(partitioned));
   std::set<Core> used(layout.banks.begin(), layout.banks.end());
   for (auto [partition, core] : getPlaces(*attempt.routed))
@@ -79,6 +80,14 @@ static llvm::Expected<Attempt> placeAndRoute(ModuleOp partitioned,
       attempt.cores.back().partition = partitionOn[core];
   }
   return attempt;
+}
+
+/// In cores; less is better.
+static double rate(const Attempt &attempt, const FitOptions &options) {
+  // Twice the traffic is as bad as twice the cores, and mending two words of
+  // congestion takes about one more.
+  double cores = attempt.cores.size() + 0.5 * attempt.congestion / wordSize;
+  return cores * (options.weighted ? 1 + attempt.traffic : 1);
 }
 
 llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
@@ -107,15 +116,18 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
       return attempt;
     if (!attempt)
       llvm::consumeError(attempt.takeError());
-    else if (!best || attempt->congestion < best->congestion)
+    else if (!best || rate(*attempt, options) < rate(*best, options))
       best = std::move(*attempt);
-    if (best && (isLast || best->congestion == 0))
+    // A mended placement is the most likely to fit, since it has been measured.
+    bool isMended = !style.previous.partitions.empty();
+    if (best && (isLast || (best->congestion == 0 && (isMended || best->cores.size() == ids.size() + best->layout.banks.size()))))
       return std::move(*best);
 
     style.seed += 1000;
-    if (style.previous.partitions.empty() && options.maxCores == 0)
-      style.spacing = (style.spacing + 1) % (maxSpacing + 1);
     style.previous = {};
+    style.spacing = options.maxCores != 0 ? 0 : best ? best->spacing : style.spacing;
+    if (!best || best->congestion > 0)
+      style.spacing = options.maxCores != 0 ? 0 : (style.spacing + number) % (maxSpacing + 1);
   }
 }
 

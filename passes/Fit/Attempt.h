@@ -42,6 +42,8 @@ struct Attempt {
   unsigned spacing = 0;
   /// What relaying was expected to take beyond the room for it.
   Size congestion = 0;
+  /// The sum of the frequencies of all hops.
+  int64_t traffic = 0;
   /// Their sizes are known only after `measure`.
   llvm::SmallVector<MeasuredCore> cores = {};
 

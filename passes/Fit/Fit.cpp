@@ -76,9 +76,9 @@ struct FitPass : espalier::impl::FitBase<FitPass> {
   }
 
   LogicalResult fit(ModuleOp module) {
-    if (backEnd.size() != 1)
+    if (backEnd.size() > 1)
       return emitError(module.getLoc(),
-                       "espalier-fit needs one pipeline as its back-end");
+                       "espalier-fit takes only one pipeline as its back-end");
     FailureOr<func::FuncOp> main = getResidualMain(module);
     if (failed(main) || failed(requireFabric(module)) ||
         failed(makeStorageStatic(*main)))
@@ -90,13 +90,14 @@ struct FitPass : espalier::impl::FitBase<FitPass> {
       clone->remove();
       return result;
     };
+    BackEnd measure = backEnd.empty() ? BackEnd() : BackEnd(compile);
     FitOptions options{{}, exact, thorough, weighted, strict, 0, seed, remarks};
     // A limit that the best mapping does not reach must not change it.
     unsigned limit = maxCores != 0 ? maxCores : ~0U;
-    FailureOr<Attempt> result = fitModule(module, options, compile, limit);
+    FailureOr<Attempt> result = fitModule(module, options, measure, limit);
     if (succeeded(result) && result->cores.size() > limit) {
       options.maxCores = limit;
-      result = fitModule(module, options, compile, limit);
+      result = fitModule(module, options, measure, limit);
     }
     if (failed(result))
       return failure();

@@ -18,14 +18,17 @@ using namespace espalier;
 
 /// Up to this many partitions, attempts are cheap and one core more is much.
 constexpr unsigned fewPartitions = 6;
+/// Up to this many can mostly do without relays.
+constexpr unsigned neighbourlyPartitions = 4;
 
 Fitter::Fitter(const ProgramGraph &graph, const FitOptions &options,
                BackEnd backEnd, FittingBudget &budget)
     : graph(graph), options(options), backEnd(backEnd), budget(budget),
-      problem(graph.problem), reserves(problem.nodes.size()),
-      freshRoom(problem.capacity) {
+      problem(graph.problem), capacity(problem.capacity), reserves(problem.nodes.size()),
+      freshRoom(capacity) {
   for (auto [node, data] : llvm::zip(problem.nodes, graph.dataSizes))
-    node.size = data + (node.size - data) / 2;
+    if (backEnd)
+      node.size = data + (node.size - data) / 2;
 }
 
 SmallVector<unsigned> Fitter::getNodes(unsigned partition) const {
@@ -42,6 +45,10 @@ Size Fitter::getReserve(unsigned partition) const {
 void Fitter::partition() {
   size_t numPartitions = std::set(assignment.begin(), assignment.end()).size();
   isMending |= numAttempts >= (numPartitions > fewPartitions ? 2 : 4);
+  // Many partitions cannot all be neighbours. One that can relay a little saves
+  // a detour through several cores.
+  if (numPartitions > neighbourlyPartitions && options.maxCores == 0 && 3 * numPartitions < problem.maxPartitions)
+    problem.capacity = capacity * 7 / 8;
   uint64_t seed = options.seed + numAttempts;
   assignment = isMending ? repairPartitions(problem, assignment, seed)
                          : partitionHeuristically(problem, seed);
@@ -56,10 +63,10 @@ MappingRequest Fitter::makeRequest(const PartitionReport &report) const {
                          {.weighted = options.weighted,
                           .isThorough = options.thorough && !isMending,
                           .seed = options.seed + numAttempts},
-                         /*numTries=*/isMending ? 4U : 2U};
+                         /*numTries=*/options.thorough ? 12U : 6U};
   for (unsigned partition : std::set(assignment.begin(), assignment.end()))
     request.room[partition] =
-        problem.capacity - report.sizes[partition] + getReserve(partition);
+        capacity - report.sizes[partition] + getReserve(partition);
   if (attempt)
     request.style.spacing = attempt->spacing;
   if (attempt && isMending && !obstacle)
@@ -121,14 +128,14 @@ bool Fitter::releasePins(unsigned partition) {
 void Fitter::learnFrom(const MeasuredCore &core, Size estimate) {
   unsigned partition = *core.partition;
   Size reserve = getReserve(partition);
-  bool wasOverfull = estimate > problem.capacity;
+  bool wasOverfull = estimate > capacity;
   estimate -= reserve;
   Size error = core.size - core.relaying - estimate;
   // The estimate of relaying may be what was too high.
   if (error < 0)
     error = isMending ? std::min<Size>(core.size - estimate, 0) : 0;
   spread(error, partition, /*isReserve=*/false);
-  if (core.size <= problem.capacity) {
+  if (core.size <= capacity) {
     if (wasOverfull)
       spread(-reserve, partition, /*isReserve=*/true);
     return;
@@ -138,12 +145,12 @@ void Fitter::learnFrom(const MeasuredCore &core, Size estimate) {
   unsigned count = isMending ? ++strikes[partition] : 0;
   spread(count / 2 * wordSize, partition, /*isReserve=*/false);
   // Routing could not avoid this core, so it must hold less of its own.
-  if (core.relaying > 0 && estimate + core.relaying > problem.capacity)
-    spread(std::max(std::min(core.relaying, problem.capacity / 3) - reserve,
+  if (core.relaying > 0 && estimate + core.relaying > capacity)
+    spread(std::max(std::min(core.relaying, capacity / 3) - reserve,
                     wordSize),
            partition, /*isReserve=*/true);
 
-  bool isOwnFault = core.size - core.relaying > problem.capacity;
+  bool isOwnFault = core.size - core.relaying > capacity;
   bool isSolid = isIndivisible(partition);
   if (!(isSolid || wasOverfull) || !(isOwnFault || count >= 3) ||
       releasePins(partition))
@@ -163,14 +170,22 @@ void Fitter::learn(const PartitionReport &report) {
     total += core.size;
     if (core.partition)
       learnFrom(core, report.sizes[*core.partition]);
-    else if (core.size > problem.capacity && core.relaying <= freshRoom)
-      freshRoom = std::max(core.relaying * problem.capacity / core.size,
+    else if (core.size > capacity && core.relaying <= freshRoom)
+      freshRoom = std::max(core.relaying * capacity / core.size,
                            freshRoom * 7 / 8);
   }
   // No more attempts can make up for a lack of cores.
   Mesh mesh = getMesh(spatial::getFabric(graph.main->getParentOp()));
-  if (stuck.empty() && total > mesh.getNumAlive() * problem.capacity * 9 / 8)
+  if (stuck.empty() && total > mesh.getNumAlive() * capacity * 9 / 8)
     budget.attempts = 0;
+}
+
+void Fitter::estimate(const PartitionReport &report) {
+  for (MeasuredCore &core : attempt->cores) {
+    core.size = core.relaying;
+    if (core.partition)
+      core.size += report.sizes[*core.partition] - getReserve(*core.partition);
+  }
 }
 
 void Fitter::remark(const PartitionReport &report) const {
@@ -178,13 +193,13 @@ void Fitter::remark(const PartitionReport &report) const {
     return;
   Size overflow = 0;
   for (const MeasuredCore &core : attempt->cores)
-    overflow += std::max<Size>(core.size - problem.capacity, 0);
+    overflow += std::max<Size>(core.size - capacity, 0);
   InFlightDiagnostic diag = emitRemark(graph.main->getLoc());
   diag << "attempt " << numAttempts << ": " << report.numPartitions
        << " partitions on " << attempt->cores.size() << " cores, "
        << toWords(overflow) << " words too many";
   for (const MeasuredCore &core : attempt->cores)
-    if (core.size > problem.capacity)
+    if (core.size > capacity)
       diag.attachNote() << core.coord << " has " << toWords(core.size)
                         << ", estimated as "
                         << toWords(core.partition
@@ -215,12 +230,14 @@ Fitter::Outcome Fitter::run() {
     obstacle.reset();
     attempt = std::move(*next);
     measured = assignment;
-    if (failed(attempt->measure(backEnd)))
+    if (!backEnd)
+      estimate(*report);
+    else if (failed(attempt->measure(backEnd)))
       return Outcome::Failed;
     budget.cores -= attempt->cores.size();
     remark(*report);
     if (llvm::all_of(attempt->cores, [&](const MeasuredCore &core) {
-          return core.size <= problem.capacity;
+          return core.size <= capacity;
         }))
       return Outcome::Fits;
     learn(*report);
@@ -242,7 +259,7 @@ LogicalResult Fitter::emitFailure() const {
   if (obstacle)
     return obstacle->emit();
   auto rank = [&](const MeasuredCore &core) {
-    return std::pair(core.size > problem.capacity && core.partition &&
+    return std::pair(core.size > capacity && core.partition &&
                          isIndivisible(*core.partition),
                      core.size);
   };
@@ -254,7 +271,7 @@ LogicalResult Fitter::emitFailure() const {
   if (core.partition && *core.partition < problem.numPinned)
     diag << " (partition " << graph.pinnedIds[*core.partition] << ")";
   diag << " needs " << toWords(core.size) << " words, but holds "
-       << toWords(problem.capacity);
+       << toWords(capacity);
   if (core.partition)
     graph.noteLargest(diag, measured, *core.partition);
   if (core.relaying > 0)

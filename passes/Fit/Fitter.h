@@ -57,6 +57,8 @@ private:
   Size getReserve(unsigned partition) const;
   void partition();
   MappingRequest makeRequest(const PartitionReport &report) const;
+  /// Sizes the cores of the attempt where there is no back end.
+  void estimate(const PartitionReport &report);
   void remark(const PartitionReport &report) const;
 
   void learn(const PartitionReport &report);
@@ -72,6 +74,8 @@ private:
   FittingBudget &budget;
 
   PartitionProblem problem;
+  /// What a core holds. The problem's capacity may be less.
+  Size capacity;
   Assignment assignment;
   /// The part of each node's size that is only room kept free for relaying.
   std::vector<Size> reserves;

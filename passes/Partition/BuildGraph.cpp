@@ -263,7 +263,7 @@ void GraphBuilder::visitCall(spatial::CallOp call) {
     addInput(graph.nodeOfValue.at(parameter), value, call->getBlock());
   const SmallVector<unsigned> &inside = graph.nodesInControl.at(callee);
   met.append(inside);
-  groups[call] = {inside, costs.getSize(call->getName().getStringRef())};
+  groups[call] = {inside, costs.getOwnSize(call)};
   groupsOfControl[call] = {call};
 }
 

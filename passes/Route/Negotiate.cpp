@@ -349,7 +349,7 @@ espalier::routeByNegotiation(const RoutingProblem &problem) {
       best = std::move(*routing);
     if (best->overflow == 0)
       break;
-    prices.overflow *= 1.25;
+    prices.overflow *= 1.15;
   }
   return *best;
 }

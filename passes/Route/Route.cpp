@@ -230,7 +230,8 @@ llvm::Expected<RoutingReport> Router::run(const RoutingLimits &limits) {
   for (Operation *control : scopes.getControls())
     addControl(control);
   addSites(limits);
-  problem.transferSize = costs.getTransferSize();
+  // A relayed value needs no place on the stack but the top.
+  problem.transferSize = costs.getTransferSize() * 3 / 4;
   problem.maxCores = limits.maxCores ? limits.maxCores : problem.mesh.size();
 
   std::variant<Routing, Blockage> result = routeByNegotiation(problem);
@@ -243,6 +244,9 @@ llvm::Expected<RoutingReport> Router::run(const RoutingLimits &limits) {
   RoutingReport report{{}, routing.overflow};
   for (const Routing::Role &role : routing.roles)
     report.loads.push_back(role.load);
+  main.walk([&](spatial::MoveOp move) {
+    report.traffic += scopes.getFrequency(move->getBlock()) * (1 + move.getWires().size());
+  });
   return report;
 }
 

@@ -30,6 +30,8 @@ struct RoutingReport {
   std::vector<Size> loads;
   /// The sum of what that is beyond the limits.
   Size overflow = 0;
+  /// The sum of the frequencies of all hops.
+  int64_t traffic = 0;
 };
 
 /// Makes every move of `main`, whose partitions and banks all have cores, a

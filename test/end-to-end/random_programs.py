@@ -16,9 +16,11 @@ class Generator:
         self.random = random.Random(seed)
         self.scalars = [f"v{i}" for i in range(self.random.randint(2, 6))]
         self.arrays = {
-            f"t{i}": self.random.choice([2, 4, 8, 16]) for i in range(seed % 3)
+            f"t{i}": self.random.choice([2, 4, 8, 16, 64, 128, 256])
+            for i in range(seed % 3)
         }
         self.annotated = seed % 4 == 0
+        self.functions = []
         self.counters = []
         self.loops = 0
 
@@ -45,6 +47,8 @@ class Generator:
         if pick < 0.25 and self.arrays:
             return self.element(depth - 1)
         left, right = self.expression(depth - 1), self.expression(depth - 1)
+        if self.functions and self.random.random() < 0.2:
+            return f"{self.random.choice(self.functions)}({left}, {right})"
         if pick < 0.35:
             amount = self.random.choice([f"({right} & 15)", self.random.randrange(18)])
             return f"({left} {self.random.choice(['<<', '>>'])} {amount})"
@@ -90,16 +94,40 @@ class Generator:
         count = self.random.randint(1, most)
         return "".join(f"{self.statement(depth)}\n" for _ in range(count))
 
+    def function(self, name):
+        outer, self.scalars = self.scalars, ["p", "q"]
+        body = f"{self.block(1, most=2)}return {self.expression(2)};"
+        self.scalars = outer
+        self.functions.append(name)
+        # An actor is never inlined.
+        actor = f"actor* {name};\n" if self.random.random() < 0.6 else ""
+        return f"{actor}int {name}(int{self.place()} p, int q) {{\n{body}\n}}\n"
+
+    def layout(self, length):
+        if self.random.random() < 0.7:
+            return ""
+        return f"[{self.random.randint(length // 4 + 1, length)}]"
+
+    def sweep(self, name, length):
+        first = self.random.randrange(length // 2)
+        index = self.random.choice(["k", f"k - {first}", f"{length - 1} - k"])
+        body = f"v0 += {name}[{index}];\n{name}[k] ^= v1;\n"
+        return f"for (k from {first} to {length}) {{\n{body}}}\n"
+
     def program(self):
         text = ""
         for name, length in self.arrays.items():
             contents = ", ".join(str(self.number()) for _ in range(length))
-            text += f"int {name}[{length}] = {{{contents}}};\n"
+            text += f"int{self.layout(length)} {name}[{length}] = {{{contents}}};\n"
+        text += "".join(self.function(f"f{i}") for i in range(self.random.randrange(3)))
         text += "void main() {\n"
         text += "".join(f"int{self.place()} {name};\n" for name in self.scalars)
         text += "for (round from 0 to 4) {\n"
         text += "".join(f"{name} = {name} ^ in();\n" for name in self.scalars)
         text += self.block(2, most=5)
+        for name, length in self.arrays.items():
+            if self.random.random() < 0.5:
+                text += self.sweep(name, length)
         text += "".join(f"out({name});\n" for name in self.scalars)
         return text + "}\n}\n"
 
