@@ -49,12 +49,15 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   evaluation.unrollBudget = unrollBudget;
   evaluation.keepComputation = options.keepComputation;
   evaluation.remarks = options.remarks;
+  auto addPasses = [&](OpPassManager &target) {
+    target.addPass(createPartialEvaluate(evaluation));
+    target.addPass(f18a::createOrderPins());
+  };
   ShareFunctionsOptions sharing;
-  OpPassManager &evaluate = sharing.evaluation.emplace_back(ModuleOp::getOperationName());
-  evaluate.addPass(createPartialEvaluate(evaluation));
-  evaluate.addPass(f18a::createOrderPins());
+  addPasses(sharing.evaluation.emplace_back(ModuleOp::getOperationName()));
   sharing.forSize = options.objective == "size";
   pm.addPass(createShareFunctions(sharing));
+  addPasses(pm);
 }
 
 static void addRegions(OpPassManager &pm, const PipelineOptions &options) {
@@ -75,19 +78,34 @@ static void addCodeGeneration(OpPassManager &pm, const PipelineOptions &options,
   pm.addPass(f18a::createLowerToF18A(lowering));
 }
 
-static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
+static FitOptions getFitOptions(const PipelineOptions &options) {
   FitOptions fit;
-  OpPassManager &backEnd =
-      fit.backEnd.emplace_back(ModuleOp::getOperationName());
-  backEnd.addPass(createSeparate());
-  addCodeGeneration(backEnd, options, /*effort=*/1);
   fit.exact = options.optLevel > 0 && options.exactPartitions;
   fit.thorough = options.optLevel > 1;
   fit.strict = options.strictPartitions;
   fit.weighted = options.objective != "size";
   fit.maxCores = options.maxCores;
   fit.seed = options.seed;
+  return fit;
+}
+
+static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
+  FitOptions fit = getFitOptions(options);
+  OpPassManager &backEnd =
+      fit.backEnd.emplace_back(ModuleOp::getOperationName());
+  backEnd.addPass(createSeparate());
+  addCodeGeneration(backEnd, options, /*effort=*/1);
   pm.addPass(createFit(fit));
+}
+
+void espalier::buildNetworkPipeline(OpPassManager &pm,
+                                    const PipelineOptions &options) {
+  addEvaluation(pm, options);
+  pm.addPass(
+      createSplitArrays({/*annotatedOnly=*/true, options.strictPartitions}));
+  pm.addPass(createFormRegions());
+  pm.addPass(createFit(getFitOptions(options)));
+  pm.addPass(createSeparate());
 }
 
 void espalier::buildGA144Pipeline(OpPassManager &pm,

@@ -63,6 +63,9 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
       *this, "keep-computation", llvm::cl::init(false),
       llvm::cl::desc(
           "Treat initial data as unknown and all variables as live")};
+  Option<bool> strictPartitions{
+      *this, "strict-partitions", llvm::cl::init(false),
+      llvm::cl::desc("Fail rather than split an annotated partition")};
 
   PipelineOptions get() const {
     PipelineOptions options;
@@ -71,6 +74,7 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
     options.maxCores = maxCores;
     options.seed = seed;
     options.keepComputation = keepComputation;
+    options.strictPartitions = strictPartitions;
     return options;
   }
 };
@@ -97,6 +101,12 @@ void espalier::registerPasses() {
   registerSelectPasses();
   registerToolkitPipeline();
 
+  PassPipelineRegistration<TextualOptions>(
+      "espalier-to-network",
+      "Maps a program with a @main to the fabric of its module",
+      [](OpPassManager &pm, const TextualOptions &options) {
+        buildNetworkPipeline(pm, options.get());
+      });
   PassPipelineRegistration<TextualOptions>(
       "espalier-to-ga144", "Compiles a program with a @main to F18A code",
       [](OpPassManager &pm, const TextualOptions &options) {

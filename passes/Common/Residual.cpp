@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Common/Residual.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
@@ -84,6 +85,10 @@ std::map<unsigned, std::set<Core>> espalier::getRegions(ModuleOp module) {
   for (auto place : module.getOps<spatial::PlaceOp>())
     regions[place.getPartition()] = {getCore(mesh, place.getCoord())};
   return regions;
+}
+
+bool espalier::usesHost(Operation *op) {
+  return isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op);
 }
 
 static void normalizeLoop(scf::ForOp loop) {

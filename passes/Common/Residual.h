@@ -39,6 +39,9 @@ spatial::ConfineOp findConfinement(mlir::ModuleOp module, unsigned partition);
 /// The cores that each placed or confined partition may be on.
 std::map<unsigned, std::set<Core>> getRegions(mlir::ModuleOp module);
 
+/// Whether `op` reads the program's input or adds to its output.
+bool usesHost(mlir::Operation *op);
+
 /// Makes every `scf.for` in `root` count from 0, unsigned, in steps of 1.
 void normalizeLoops(mlir::Operation *root);
 

@@ -17,6 +17,7 @@
 #include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"
 #include "llvm/ADT/SCCIterator.h"
+#include "llvm/Support/Threading.h"
 
 namespace espalier {
 #define GEN_PASS_DEF_SHAREFUNCTIONS
@@ -119,11 +120,11 @@ static bool takesWords(func::FuncOp function) {
 }
 
 /// The functions that are not recursive and have several calls, callers first.
-static SmallVector<StringAttr> findCandidates(ModuleOp module) {
+static SmallVector<func::FuncOp> findCandidates(ModuleOp module) {
   DenseMap<StringAttr, unsigned> numCalls;
   module.walk(
       [&](func::CallOp call) { ++numCalls[call.getCalleeAttr().getAttr()]; });
-  SmallVector<StringAttr> names;
+  SmallVector<func::FuncOp> candidates;
   const CallGraph graph(module);
   for (auto component = llvm::scc_begin(&graph); !component.isAtEnd();
        ++component) {
@@ -134,11 +135,11 @@ static SmallVector<StringAttr> findCandidates(ModuleOp module) {
         dyn_cast<func::FuncOp>(node->getCallableRegion()->getParentOp());
     if (function && numCalls.lookup(function.getSymNameAttr()) > 1 &&
         !function.getNoInline() && takesWords(function))
-      names.push_back(function.getSymNameAttr());
+      candidates.push_back(function);
   }
-  std::ranges::reverse(names);
-  names.truncate(std::min(names.size(), maxCandidates));
-  return names;
+  std::ranges::reverse(candidates);
+  candidates.truncate(std::min(candidates.size(), maxCandidates));
+  return candidates;
 }
 
 namespace {
@@ -152,18 +153,23 @@ struct ShareFunctionsPass
       pipeline.getDependentDialects(registry);
   }
 
-  /// Replaces the module by what evaluation makes of `source`.
-  FailureOr<Size> evaluate(ModuleOp source) {
-    ModuleOp module = getOperation();
-    OwningOpRef<ModuleOp> copy = source.clone();
-    module.getBodyRegion().takeBody(copy->getBodyRegion());
-    if (failed(runPipeline(evaluation.front(), module)))
-      return failure();
-    // Messages and relays take about as much again as the code itself.
+  /// How crowded the module would be after evaluation; nothing if that fails.
+  std::optional<Size> evaluate(ModuleOp module) {
+    // The real evaluation comes later, and says all there is to say.
+    ScopedDiagnosticHandler silence(
+        &getContext(), [thread = llvm::get_threadid()](Diagnostic &) {
+          return success(llvm::get_threadid() == thread);
+        });
+    // A nested pipeline can only run on an op inside the pass's own.
+    OwningOpRef<ModuleOp> trial = module.clone();
+    module.push_back(*trial);
+    if (failed(runPipeline(evaluation.front(), *trial)))
+      return std::nullopt;
+    // Messages and relays take several times as much as the code itself.
     spatial::FabricAttr fabric = spatial::getFabric(module);
     Size whole =
         getMesh(fabric).getNumAlive() * CostModel(fabric).getCapacity();
-    return measureCrowding(module, forSize ? 0 : whole / 6);
+    return measureCrowding(*trial, forSize ? 0 : whole / 6);
   }
 
   LogicalResult share(ModuleOp module) {
@@ -172,24 +178,17 @@ struct ShareFunctionsPass
                                         "pipeline as its evaluation");
     if (failed(requireFabric(module)))
       return failure();
-    OwningOpRef<ModuleOp> source = module.clone();
-    FailureOr<Size> least = evaluate(*source);
-    if (failed(least))
-      return failure();
-    bool isCurrent = true;
-    for (StringAttr name : findCandidates(*source)) {
-      if (*least == 0)
+    SmallVector<func::FuncOp> candidates = findCandidates(module);
+    Size least = candidates.empty() ? 0 : evaluate(module).value_or(0);
+    for (func::FuncOp function : candidates) {
+      if (least == 0)
         break;
-      auto function = source->lookupSymbol<func::FuncOp>(name);
       function.setNoInline(true);
-      FailureOr<Size> crowding = evaluate(*source);
-      if (failed(crowding))
-        return failure();
-      isCurrent = *crowding < *least;
-      function.setNoInline(isCurrent);
-      least = std::min(*least, *crowding);
+      Size crowding = evaluate(module).value_or(least);
+      function.setNoInline(crowding < least);
+      least = std::min(least, crowding);
     }
-    return isCurrent ? success() : LogicalResult(evaluate(*source));
+    return success();
   }
 
   void runOnOperation() final {

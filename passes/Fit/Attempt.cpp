@@ -120,14 +120,21 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
       best = std::move(*attempt);
     // A mended placement is the most likely to fit, since it has been measured.
     bool isMended = !style.previous.partitions.empty();
-    if (best && (isLast || (best->congestion == 0 && (isMended || best->cores.size() == ids.size() + best->layout.banks.size()))))
+    if (best &&
+        (isLast || (best->congestion == 0 &&
+                    (isMended || best->cores.size() ==
+                                     ids.size() + best->layout.banks.size()))))
       return std::move(*best);
 
     style.seed += 1000;
     style.previous = {};
-    style.spacing = options.maxCores != 0 ? 0 : best ? best->spacing : style.spacing;
+    style.spacing = options.maxCores != 0 ? 0
+                    : best                ? best->spacing
+                                          : style.spacing;
     if (!best || best->congestion > 0)
-      style.spacing = options.maxCores != 0 ? 0 : (style.spacing + number) % (maxSpacing + 1);
+      style.spacing = options.maxCores != 0
+                          ? 0
+                          : (style.spacing + number) % (maxSpacing + 1);
   }
 }
 

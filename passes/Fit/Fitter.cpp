@@ -24,8 +24,8 @@ constexpr unsigned neighbourlyPartitions = 4;
 Fitter::Fitter(const ProgramGraph &graph, const FitOptions &options,
                BackEnd backEnd, FittingBudget &budget)
     : graph(graph), options(options), backEnd(backEnd), budget(budget),
-      problem(graph.problem), capacity(problem.capacity), reserves(problem.nodes.size()),
-      freshRoom(capacity) {
+      problem(graph.problem), capacity(problem.capacity),
+      reserves(problem.nodes.size()), freshRoom(capacity) {
   for (auto [node, data] : llvm::zip(problem.nodes, graph.dataSizes))
     if (backEnd)
       node.size = data + (node.size - data) / 2;
@@ -47,7 +47,8 @@ void Fitter::partition() {
   isMending |= numAttempts >= (numPartitions > fewPartitions ? 2 : 4);
   // Many partitions cannot all be neighbours. One that can relay a little saves
   // a detour through several cores.
-  if (numPartitions > neighbourlyPartitions && options.maxCores == 0 && 3 * numPartitions < problem.maxPartitions)
+  if (numPartitions > neighbourlyPartitions && options.maxCores == 0 &&
+      3 * numPartitions < problem.maxPartitions)
     problem.capacity = capacity * 7 / 8;
   uint64_t seed = options.seed + numAttempts;
   assignment = isMending ? repairPartitions(problem, assignment, seed)
@@ -146,8 +147,7 @@ void Fitter::learnFrom(const MeasuredCore &core, Size estimate) {
   spread(count / 2 * wordSize, partition, /*isReserve=*/false);
   // Routing could not avoid this core, so it must hold less of its own.
   if (core.relaying > 0 && estimate + core.relaying > capacity)
-    spread(std::max(std::min(core.relaying, capacity / 3) - reserve,
-                    wordSize),
+    spread(std::max(std::min(core.relaying, capacity / 3) - reserve, wordSize),
            partition, /*isReserve=*/true);
 
   bool isOwnFault = core.size - core.relaying > capacity;
@@ -171,8 +171,8 @@ void Fitter::learn(const PartitionReport &report) {
     if (core.partition)
       learnFrom(core, report.sizes[*core.partition]);
     else if (core.size > capacity && core.relaying <= freshRoom)
-      freshRoom = std::max(core.relaying * capacity / core.size,
-                           freshRoom * 7 / 8);
+      freshRoom =
+          std::max(core.relaying * capacity / core.size, freshRoom * 7 / 8);
   }
   // No more attempts can make up for a lack of cores.
   Mesh mesh = getMesh(spatial::getFabric(graph.main->getParentOp()));

@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "passes/Common/Residual.h"
 #include "passes/Partition/ProgramGraph.h"
 #include "llvm/ADT/IntEqClasses.h"
 
@@ -166,7 +167,7 @@ void GraphBuilder::visitPlain(Operation *op) {
   for (Value input : getInputs(op))
     addInput(item, input, op->getBlock());
   op->walk([&](Operation *nested) {
-    if (isa<dataflow::ReadOp, dataflow::WriteOp>(nested))
+    if (usesHost(nested))
       joinStream(item, isa<dataflow::ReadOp>(nested) ? Input : Output);
     if (Size shared = costs.getSharedSize(nested->getName())) {
       Group &group = groups[nested->getName().getAsOpaquePointer()];

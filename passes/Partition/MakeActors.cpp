@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "passes/Common/Actors.h"
+#include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"
 #include "passes/Partition/ProgramGraph.h"
 
@@ -63,7 +63,7 @@ void Casting::classify(Operation &op, unsigned scope) {
     isFixed = !isMemoryEffectFree(compute) || compute.getResults().empty();
     // The end of the program is told by the cores of the streams.
     compute.walk([&](Operation *nested) {
-      if (isa<dataflow::ReadOp, dataflow::WriteOp>(nested))
+      if (usesHost(nested))
         root = 0;
     });
   }

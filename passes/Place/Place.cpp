@@ -5,7 +5,6 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Place/Place.h"
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "passes/Common/LocatedError.h"
 #include "passes/Common/Residual.h"
@@ -140,7 +139,7 @@ void Placer::addPartitions() {
     if (itemOf.contains(closed.getPartition()))
       problem.items[itemOf[closed.getPartition()]].isClosed = true;
   main.walk([&](Operation *op) {
-    if (isa<dataflow::ReadOp, dataflow::WriteOp>(op)) {
+    if (usesHost(op)) {
       auto compute = op->getParentOfType<spatial::ComputeOp>();
       problem.items[itemOf[compute.getPartition()]].needsEdge = true;
     }

@@ -245,7 +245,8 @@ llvm::Expected<RoutingReport> Router::run(const RoutingLimits &limits) {
   for (const Routing::Role &role : routing.roles)
     report.loads.push_back(role.load);
   main.walk([&](spatial::MoveOp move) {
-    report.traffic += scopes.getFrequency(move->getBlock()) * (1 + move.getWires().size());
+    report.traffic +=
+        scopes.getFrequency(move->getBlock()) * (1 + move.getWires().size());
   });
   return report;
 }

@@ -282,8 +282,10 @@ findFinisher(func::FuncOp main, const DenseMap<unsigned, Block *> &actors) {
     if (actors.contains(compute.getPartition()))
       return;
     any = compute.getPartition();
-    compute.walk([&](dataflow::ReadOp) { reader = any; });
-    compute.walk([&](dataflow::WriteOp) { writer = any; });
+    compute.walk([&](Operation *op) {
+      if (usesHost(op))
+        (isa<dataflow::ReadOp>(op) ? reader : writer) = any;
+    });
   });
   return writer ? writer : reader ? reader : any;
 }

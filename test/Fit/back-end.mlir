@@ -1,8 +1,7 @@
-// RUN: not espalier-opt %s --espalier-use-ga144 --espalier-fit 2>&1 | FileCheck %s --check-prefix=NONE
+// RUN: espalier-opt %s --espalier-use-ga144 --espalier-fit=remarks 2>&1 | FileCheck %s
 // RUN: not espalier-opt %s --espalier-use-ga144 --espalier-fit='back-end=builtin.module(espalier-separate)' 2>&1 | FileCheck %s --check-prefix=SHORT
 // RUN: espalier-opt %s --espalier-use-ga144 --espalier-fit='remarks back-end=builtin.module(espalier-separate,espalier-lower-to-f18a)' 2>&1 | FileCheck %s
 
-// NONE: error: espalier-fit needs one pipeline as its back-end
 // SHORT: error: the back end gave code for only 0 of 1 cores
 
 // The back end runs on a clone, so the module stays partitioned.

@@ -64,6 +64,11 @@ struct PipelineOptions {
   bool remarks = false;
 };
 
+/// Adds the passes that map a program to the fabric of its module, by estimated
+/// sizes, and leave a `spatial.network`.
+void buildNetworkPipeline(mlir::OpPassManager &pm,
+                          const PipelineOptions &options);
+
 /// Adds the passes that take a module from stage `from` to stage `to`.
 void buildGA144Pipeline(mlir::OpPassManager &pm, const PipelineOptions &options,
                         Stage from = Stage::Source, Stage to = Stage::F18A);

@@ -88,6 +88,9 @@ ArrayRef<Stmt> Emitter::emitUntilReturn(ArrayRef<Stmt> statements) {
 void Emitter::emitStatement(const Stmt &statement) {
   switch (statement.kind) {
   case Stmt::Kind::Declare:
+    // What is never set is initial data, which --keep-computation cannot fold.
+    if (!statement.value && !statement.variable->isAssigned)
+      return emitGlobal(*statement.variable);
     declareLocal(*statement.variable);
     if (statement.value)
       store(getAddresses(*statement.variable), emitExpr(*statement.value));

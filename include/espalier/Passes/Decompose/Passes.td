@@ -10,13 +10,13 @@
 include "mlir/Pass/PassBase.td"
 
 def ShareFunctions : Pass<"espalier-share-functions", "::mlir::ModuleOp"> {
-  let summary = "Evaluates a module, keeping the functions that must be shared";
+  let summary = "Marks the functions that there is no room to inline";
   let description = [{
-    Requires a fabric. Runs the `evaluation` pipeline, which inlines calls. If
-    the result would crowd the fabric, or give one array, stream or annotated
-    partition more code than a core holds, it starts again with one function
-    after another marked `no_inline`, and keeps each mark that helps. Later
-    passes turn such functions into `spatial.subroutine`s.
+    Requires a fabric. Tries the `evaluation` pipeline, which inlines calls, on
+    a clone. If the result would crowd the fabric, or give one array, stream or
+    annotated partition more code than a core holds, it marks one function after
+    another `no_inline`, and keeps each mark that helps. Later passes turn such
+    functions into `spatial.subroutine`s.
   }];
   let options = [
     ListOption<"evaluation", "evaluation", "::mlir::OpPassManager",

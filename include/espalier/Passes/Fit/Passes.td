@@ -18,6 +18,9 @@ def Fit : Pass<"espalier-fit", "::mlir::ModuleOp"> {
     by what it measured and maps again. Routing chooses among placements that
     leave more and more cores free between the partitions.
 
+    Without a back end, the fabric's estimates stand for the sizes.
+
+    Arrays too large for a core are cut as by `espalier-split-arrays`.
     An array that overfills a core with its accesses moves to a bank, or is
     given a copy for some of them. A partition that its annotations overfill is
     split, with a warning.
