@@ -19,9 +19,18 @@ namespace espalier {
 using namespace mlir;
 using namespace espalier;
 
+/// Whether data decides so many indices of `array` that its pieces should be
+/// actors, which they cannot be if any access goes straight to them.
+static bool isIndexedByData(Value array) {
+  constexpr int fewAccesses = 2;
+  return llvm::count_if(getAccesses(array), [](Operation *access) {
+           return !LinearIndex::analyze(getIndex(access));
+         }) > fewAccesses;
+}
+
 static LogicalResult splitDistributed(func::FuncOp main,
                                       spatial::FabricAttr fabric) {
-  PiecesOfArrays arrays;
+  PiecesOfArrays direct, dispatched;
   for (auto array : main.getOps<spatial::StorageOp>()) {
     auto layout = dyn_cast_if_present<spatial::DistributionAttr>(
         array.getType().getMemorySpace());
@@ -32,18 +41,26 @@ static LogicalResult splitDistributed(func::FuncOp main,
              << "the array has " << array.getType().getNumElements()
              << " elements, but its distribution ends at "
              << layout.getEnds().back();
-    Pieces &pieces = arrays[array];
+    bool isDispatched = isIndexedByData(array);
+    // Pieces that are neither placed nor worked on in place have no purpose.
+    if (isDispatched && *llvm::max_element(layout.getPartitions()) < 0) {
+      array.getResult().setType(
+          MemRefType::Builder(array.getType()).setMemorySpace({}));
+      continue;
+    }
+    Pieces &pieces = (isDispatched ? dispatched : direct)[array];
     for (auto [end, id] : llvm::zip(layout.getEnds(), layout.getPartitions()))
       pieces.push_back(
           {pieces.empty() ? 0 : pieces.back().end, end,
            id < 0 ? Attribute()
                   : spatial::PartitionAttr::get(array.getContext(), id)});
   }
-  splitLoops(main, arrays, /*maxOps=*/getMesh(fabric).getNumAlive() *
+  splitLoops(main, direct, /*maxOps=*/getMesh(fabric).getNumAlive() *
                                fabric.getCapacity() / 3);
-  for (auto &[array, pieces] : arrays)
-    replaceByPieces(array.getDefiningOp<spatial::StorageOp>(), pieces,
-                    /*allowsDirect=*/true);
+  for (PiecesOfArrays *arrays : {&direct, &dispatched})
+    for (auto &[array, pieces] : *arrays)
+      replaceByPieces(cast<spatial::StorageOp>(array.getDefiningOp()), pieces,
+                      /*allowsDirect=*/arrays == &direct);
   return success();
 }
 

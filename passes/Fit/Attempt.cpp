@@ -146,8 +146,12 @@ LogicalResult Attempt::measure(BackEnd backEnd) {
   compiled->walk([&](spatial::CoreCodeOpInterface code) {
     codeAt[code.getCoreCoord()] = code;
   });
+  Mesh mesh = getMesh(spatial::getFabric(*routed));
   for (MeasuredCore &core : cores) {
     spatial::CoreCodeOpInterface code = codeAt.lookup(core.coord);
+    // The back end may find that nothing reads a bank.
+    if (!code && llvm::is_contained(layout.banks, getCore(mesh, core.coord)))
+      continue;
     if (!code)
       return emitError(getMain(*routed).getLoc())
              << "the back end gave code for only " << codeAt.size() << " of "
