@@ -31,7 +31,9 @@ def main() -> None:
         nargs="*",
         type=Path,
         default=[
-            *sorted(examples.glob("**/*.cll")),
+            *sorted(examples.glob("chlorophyll/*.cll")),
+            examples / "fir.cll",
+            *sorted(examples.glob("large/*.cll")),
             *sorted(examples.glob("mlir/*_i*.mlir")),
         ],
         help="sources, each with a NAME.in and a NAME.out beside it",

@@ -20,7 +20,8 @@ def InferPartitions : Pass<"espalier-infer-partitions", "::mlir::ModuleOp"> {
 
     Afterwards all values have placed types, all work is in `spatial.compute`
     regions, and `spatial.move` joins them. Constants and cheap functions of
-    loop counters are computed wherever they are needed.
+    loop counters are computed wherever they are needed. Each partition that can
+    be an actor is one.
 
     Fails, leaving the IR unpartitioned, if the estimates do not fit.
     `espalier-fit` decides by real sizes instead.

@@ -15,8 +15,9 @@ def Place : Pass<"espalier-place", "::mlir::ModuleOp"> {
     Requires a fabric and a partitioned `@main`. Minimises the sum over moves of
     frequency times distance, by annealing, so the result may not be optimal.
     Afterwards every partition has a `spatial.place` on a core of its own, those
-    that read or write are on the edge, and pinned ones have not moved. Fails,
-    leaving the IR unchanged, if there are too few cores or pins conflict.
+    that read or write are on the edge, and pinned and confined ones are where
+    they must be. Each bank is next to its partition. Fails, leaving the IR
+    unchanged, if there are too few cores or pins conflict.
   }];
   let options = [Option<"seed", "seed", "uint64_t", "1",
                         "Equal seeds give equal placements">];
