@@ -36,7 +36,7 @@ static int64_t getRoomInLink(spatial::StorageOp array) {
               costs.getSize(memref::LoadOp::getOperationName()) +
               4 * costs.getTransferSize();
   if (llvm::any_of(array->getUsers(), llvm::IsaPred<memref::StoreOp>))
-    code *= 2;
+    code = code * 5 / 2;
   return std::max(costs.getCapacity() - code,
                   costs.getCapacity() / 4 + wordSize) /
          wordSize;

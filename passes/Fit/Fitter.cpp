@@ -26,9 +26,10 @@ Fitter::Fitter(const ProgramGraph &graph, const FitOptions &options,
     : graph(graph), options(options), backEnd(backEnd), budget(budget),
       problem(graph.problem), capacity(problem.capacity),
       reserves(problem.nodes.size()), freshRoom(capacity) {
+  if (!backEnd)
+    return;
   for (auto [node, data] : llvm::zip(problem.nodes, graph.dataSizes))
-    if (backEnd)
-      node.size = data + (node.size - data) / 2;
+    node.size = data + (node.size - data) / 2;
 }
 
 SmallVector<unsigned> Fitter::getNodes(unsigned partition) const {
@@ -217,9 +218,13 @@ Fitter::Outcome Fitter::run() {
     --budget.attempts;
     partition();
     llvm::Expected<PartitionReport> report = check(problem, assignment);
+    if (!report) {
+      lacksCores = true;
+      obstacle = LocatedError::take(report.takeError(), loc);
+      break;
+    }
     llvm::Expected<Attempt> next =
-        report ? Attempt::map(graph, makeRequest(*report), options)
-               : report.takeError();
+        Attempt::map(graph, makeRequest(*report), options);
     ++numAttempts;
     if (!next) {
       obstacle = LocatedError::take(next.takeError(), loc);
@@ -256,6 +261,15 @@ std::map<unsigned, unsigned> Fitter::findSplitPartitions() const {
 }
 
 LogicalResult Fitter::emitFailure() const {
+  if (lacksCores) {
+    InFlightDiagnostic diag = emitError(graph.main->getLoc())
+                              << "the program does not fit: "
+                              << obstacle->message();
+    diag.attachNote() << "its code and data take about "
+                      << toWords(graph.getTotalSize()) << " words";
+    graph.noteLargest(diag, Assignment(problem.nodes.size()), 0);
+    return diag;
+  }
   if (obstacle)
     return obstacle->emit();
   auto rank = [&](const MeasuredCore &core) {

@@ -16,7 +16,7 @@ namespace espalier {
 struct FittingBudget {
   unsigned attempts = 60;
   /// The back end's work grows with the cores of each attempt.
-  int64_t cores = 2400;
+  int64_t cores = 2000;
 
   bool isSpent() const { return attempts == 0 || cores <= 0; }
 };
@@ -92,6 +92,7 @@ private:
   std::optional<LocatedError> obstacle;
   llvm::SmallVector<llvm::SmallVector<unsigned>> stuck;
   bool hopeless = false;
+  bool lacksCores = false;
 };
 
 } // namespace espalier

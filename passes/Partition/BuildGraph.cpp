@@ -265,7 +265,7 @@ void GraphBuilder::visitCall(spatial::CallOp call) {
   const SmallVector<unsigned> &inside = graph.nodesInControl.at(callee);
   met.append(inside);
   groups[call] = {inside, costs.getOwnSize(call)};
-  groupsOfControl[call] = {call};
+  groupsOfControl[call] = {call, callee};
 }
 
 void GraphBuilder::visitBlock(Block &block) {

@@ -327,13 +327,20 @@ void Search::mergeAll() {
     return state.getSize(a) < state.getSize(b);
   });
   for (bool isForced : {false, true}) {
+    // A few more may be squeezed in, if their estimates are too high.
+    constexpr unsigned maxExcess = 8;
+    if (isForced && state.getNumUsed() > problem.maxPartitions + maxExcess)
+      return;
     for (unsigned from : used) {
       if (state.getMembers(from).empty() ||
           (isForced && state.getNumUsed() <= problem.maxPartitions))
         continue;
       std::optional<std::pair<PartitionScore, unsigned>> best;
       for (unsigned into : used) {
-        if (into == from || state.getMembers(into).empty())
+        bool isFarTooLarge = state.getSize(from) + state.getSize(into) >
+                             problem.capacity * 3 / 2;
+        if (into == from || state.getMembers(into).empty() ||
+            (isFarTooLarge && !isForced))
           continue;
         std::optional<PartitionScore> score = tryMerge(from, into);
         if (score && (!best || *score < best->first))

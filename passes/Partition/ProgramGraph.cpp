@@ -91,13 +91,21 @@ FailureOr<ProgramGraph> ProgramGraph::build(ModuleOp module, unsigned maxCores,
   return graph;
 }
 
-LogicalResult ProgramGraph::checkTotalSize() const {
-  Size data = llvm::sum_of(dataSizes), code = -data;
+static Size getAllDataSize(func::FuncOp main) {
+  Size data = 0;
+  main.walk([&](spatial::StorageOp array) { data += getDataSize(array); });
+  return data;
+}
+
+Size ProgramGraph::getTotalSize() const {
+  Size size = getAllDataSize(main) - llvm::sum_of(dataSizes);
   for (const PartitionProblem::Node &node : problem.nodes)
-    code += node.size;
-  for (auto array : main->getRegion(0).getOps<spatial::StorageOp>())
-    if (array.getBank())
-      data += getDataSize(array);
+    size += node.size;
+  return size;
+}
+
+LogicalResult ProgramGraph::checkTotalSize() const {
+  Size data = getAllDataSize(main), code = getTotalSize() - data;
   // No back end beats the estimates by half.
   Size room = getMesh(spatial::getFabric(main->getParentOp())).getNumAlive() *
               problem.capacity;

@@ -26,6 +26,8 @@ struct ProgramGraph {
   static mlir::FailureOr<ProgramGraph> build(mlir::ModuleOp module,
                                              unsigned maxCores, bool weighted);
 
+  /// All code and data, without messages.
+  Size getTotalSize() const;
   /// Fails if the program is too large for the fabric however it is divided.
   mlir::LogicalResult checkTotalSize() const;
 
