@@ -169,9 +169,11 @@ llvm::json::Object GA144Target::getFigures() const {
 static constexpr StringLiteral ga144Forms[] = {
     "dataflow", "spatial", "f18a", "part", "asm", "aforth", "image"};
 
-const TargetInfo driver::ga144Target = {
-    "ga144",
-    ga144Forms,
-    "image",
-    createTarget<GA144Target>,
-    {.integerWidth = 18, .checks = false, .unrollBudget = 8, .heapWords = 48}};
+const TargetInfo driver::ga144Target = {"ga144",
+                                        ga144Forms,
+                                        "image",
+                                        createTarget<GA144Target>,
+                                        {.integerWidth = 18,
+                                         .checks = false,
+                                         .unrollBudget = ga144UnrollBudget,
+                                         .heapWords = 48}};

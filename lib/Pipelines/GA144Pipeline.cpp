@@ -24,10 +24,6 @@
 using namespace mlir;
 using namespace espalier;
 
-/// A core holds so little that a loop is unrolled only if that costs nearly
-/// nothing.
-constexpr unsigned unrollBudget = 8;
-
 Stage espalier::stageOf(ModuleOp module) {
   Stage stage = Stage::Source;
   module.walk([&](Operation *op) {
@@ -46,7 +42,7 @@ Stage espalier::stageOf(ModuleOp module) {
 static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   buildInputPipeline(pm);
   PartialEvaluateOptions evaluation;
-  evaluation.unrollBudget = unrollBudget;
+  evaluation.unrollBudget = ga144UnrollBudget;
   evaluation.keepComputation = options.keepComputation;
   evaluation.remarks = options.remarks;
   auto addPasses = [&](OpPassManager &target) {

@@ -31,6 +31,10 @@ constexpr uint64_t fewTrips = 32;
 constexpr int64_t shareOfLongLoop = 8;
 /// Having taken this much work in vain, a loop is not tried again.
 constexpr int64_t costlyTrial = 1'000'000;
+/// Beside a larger body, the tag that peeling would save costs next to nothing.
+constexpr int64_t maxPeeledSize = 200;
+/// The first term of a sum is often an exact 0 itself.
+constexpr unsigned maxPeels = 2;
 
 class Machine::Loop {
 public:
@@ -39,7 +43,7 @@ public:
         initial(activation.state), sizeAtStart(builder.getSize()) {}
 
   FailureOr<Progress> iterate(uint64_t done);
-  FailureOr<Operation *> keep();
+  FailureOr<Operation *> keep(unsigned peels = maxPeels);
 
   /// The outcome of the last iteration, and in the end the loop's value.
   Val result = nullptr;
@@ -69,6 +73,8 @@ private:
   void runRound(Block &block, Merge &carried, Merge &exit, bool hasLimit);
   void buildBackEdge(Block &block, const Merge &carried, PartialValue base,
                      bool collects);
+  bool turnsInexact(const Merge &carried) const;
+  FailureOr<Operation *> peel(unsigned peels);
 
   Machine &machine;
   pe::ResidualBuilder &builder;
@@ -219,7 +225,48 @@ void Machine::Loop::buildBackEdge(Block &block, const Merge &carried,
                                builder.materialize(next, machine.getLoc()));
 }
 
-FailureOr<Operation *> Machine::Loop::keep() {
+/// Whether this round has put a flonum in the place of an exact constant.
+bool Machine::Loop::turnsInexact(const Merge &carried) const {
+  auto isExact = [](Val value) {
+    return isConstant(value) && isNumber(value) && value->kind != Kind::Float;
+  };
+  const Object *jump = getJump();
+  if (!jump)
+    return false;
+  for (auto [first, second] : llvm::zip(initial, jump->initial))
+    if (isExact(first) && second->kind == Kind::Float)
+      return true;
+  return llvm::any_of(carried.cells, [&](const auto &cell) {
+    const auto &[position, shape] = cell;
+    return shape.size() == 1 && shape.front().kind == Kind::Float &&
+           isExact(machine.readCell(position));
+  });
+}
+
+/// Runs the first iteration ahead of the loop, so that a sum that starts at an
+/// exact 0 is a plain flonum inside it.
+FailureOr<Operation *> Machine::Loop::peel(unsigned peels) {
+  pe::Evaluator::Checkpoint start = machine.evaluator.getCheckpoint();
+  if (failed(iterate(0)))
+    return failure();
+  FailureOr<Operation *> kept = failure();
+  Loop rest(machine, activation);
+  result = machine.branch(
+      goesOn(),
+      [&] {
+        kept = rest.keep(peels - 1);
+        return succeeded(kept) ? rest.result : nullptr;
+      },
+      [&] { return getExit(); });
+  if (machine.isUnwinding())
+    return failure();
+  if (succeeded(kept))
+    return kept;
+  machine.evaluator.rollback(start);
+  return keep(/*peels=*/0);
+}
+
+FailureOr<Operation *> Machine::Loop::keep(unsigned peels) {
   pe::Evaluator &evaluator = machine.evaluator;
   llvm::SaveAndRestore atHead(machine.here,
                               activation.lambda->isStandard()
@@ -252,6 +299,13 @@ FailureOr<Operation *> Machine::Loop::keep() {
       return success();
     });
     machine.store.rollback(start.store);
+    if (round < peels && !machine.isUnwinding() &&
+        builder.getSize() - start.code.size <= maxPeeledSize &&
+        turnsInexact(carried)) {
+      before.reset();
+      evaluator.rollback(start);
+      return peel(peels);
+    }
     bool keepsReferences = machine.referenceStores != referenceStores;
     forEachScalar(carried, [&](Kind kind) {
       keepsReferences |= kind == Kind::Reference;

@@ -196,11 +196,26 @@
           ((less? (car bs) (car as)) (next as (cdr bs) (cons (car bs) done)))
           (else (next (cdr as) bs (cons (car as) done))))))
 
-(define (%sort items less?)
+(define (%merge-sort items less?)
   (let ((half (quotient (length items) 2)))
     (if (= half 0)
         items
-        (%merge (%sort (take items half) less?) (%sort (drop items half) less?) less?))))
+        (%merge (%merge-sort (take items half) less?) (%merge-sort (drop items half) less?)
+                less?))))
+
+;;; Only the items depend on the comparisons, so the list needs no heap.
+(define (%insert x sorted less?)
+  (let next ((sorted sorted) (held x) (done '()))
+    (if (null? sorted)
+        (reverse (cons held done))
+        (let* ((y (car sorted)) (passes? (less? y x)))
+          (next (cdr sorted) (if passes? held y) (cons (if passes? y held) done))))))
+
+(define (%sort items less?)
+  (let ((n (length items)))
+    (if (and (%static? n) (<= n 16))
+        (fold-right (lambda (x sorted) (%insert x sorted less?)) '() items)
+        (%merge-sort items less?))))
 
 (define (sort items less?)
   (if (vector? items)
@@ -210,6 +225,7 @@
   (if (vector? items)
       (begin (vector-copy! items 0 (sort items less?)) items)
       (%sort items less?)))
+(define merge-sort sort)
 (define (list-sort less? items) (%sort items less?))
 
 ;;; Hash tables are association lists; they are meant for compile time.

@@ -146,9 +146,9 @@
 (define (expt base power)
   (cond ((flonum? power) (%expt base power))
         ((exact-integer? power)
-         (if (< power 0)
-             (/ 1 (%power base (- (%whole power))))
-             (%power base (%whole power))))
+         (cond ((>= power 0) (%power base (%whole power)))
+               ((and (flonum? base) (>= (abs base) 1.)) (%expt base power))
+               (else (/ 1 (%power base (- (%whole power)))))))
         ((%exact-root base (%denominator power))
          => (lambda (root) (expt root (%numerator power))))
         (else (%expt base power))))
@@ -159,3 +159,26 @@
   (cond ((default-object? x) (%atan y))
         ((and (%static? y) (eqv? y 0) (%static? x) (exact? x) (> x 0)) 0)
         (else (%atan2 y x))))
+
+;;; MIT Scheme's operations for one kind of number
+
+(define-syntax %define-aliases
+  (syntax-rules () ((_ (original alias ...) ...) (begin (begin (define alias original) ...) ...))))
+
+(%define-aliases
+ (+ flo:+ fix:+ int:+) (- flo:- fix:- int:- flo:negate int:negate) (* flo:* fix:* int:*) (/ flo:/)
+ (= flo:= fix:= int:=) (< flo:< fix:< int:<) (> flo:> fix:> int:>)
+ (<= flo:<= fix:<= int:<=) (>= flo:>= fix:>= int:>=)
+ (zero? flo:zero? fix:zero? int:zero?) (positive? flo:positive? fix:positive? int:positive?)
+ (negative? flo:negative? fix:negative? int:negative?)
+ (min flo:min fix:min) (max flo:max fix:max) (abs flo:abs int:abs)
+ (1+ fix:1+ int:1+) (-1+ fix:-1+ int:-1+)
+ (quotient fix:quotient int:quotient) (remainder fix:remainder int:remainder) (modulo int:modulo)
+ (sqrt flo:sqrt) (exp flo:exp) (log flo:log) (expt flo:expt) (sin flo:sin) (cos flo:cos)
+ (tan flo:tan) (asin flo:asin) (acos flo:acos) (atan flo:atan flo:atan2)
+ (floor flo:floor) (ceiling flo:ceiling) (round flo:round) (truncate flo:truncate)
+ (floor->exact flo:floor->exact) (ceiling->exact flo:ceiling->exact)
+ (round->exact flo:round->exact) (truncate->exact flo:truncate->exact)
+ (inexact int:->flonum) (flonum? flo:flonum?)
+ (vector-ref flo:vector-ref) (vector-set! flo:vector-set!) (vector-length flo:vector-length))
+(define (flo:vector-cons n) (make-vector n 0.))

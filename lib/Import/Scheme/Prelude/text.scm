@@ -98,3 +98,4 @@
 (define write-string display)
 (define write-char display)
 (define (write-line x #!optional port) (write x) (newline))
+(define pp write-line)
