@@ -68,6 +68,7 @@ struct PipelineOptions {
 /// sizes, and leave a `spatial.network`.
 void buildNetworkPipeline(mlir::OpPassManager &pm,
                           const PipelineOptions &options);
+
 /// A core holds so little that a loop is unrolled only if that costs nearly
 /// nothing.
 constexpr unsigned ga144UnrollBudget = 8;

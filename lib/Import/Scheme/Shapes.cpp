@@ -88,9 +88,6 @@ private:
   Merge &merge;
   /// The variants whose fields are being widened.
   SmallVector<Variant *> enclosing;
-  /// The outermost of them that is one of several, and the objects inside such.
-  Variant *alternative = nullptr;
-  unsigned optionalObjects = 0;
   DenseSet<const Object *> copied;
   /// The merge that the copies of a class come from, or 0 if they are no
   /// copies.
@@ -184,10 +181,6 @@ void Machine::Widener::widenOption(Shape &shape, Val value) {
     moveToHeap(variant, "its structure is known only at run time");
   if (!object)
     return;
-  // Alternatives that share their parts grow exponentially when copied.
-  constexpr unsigned maxOptionalObjects = 512;
-  if (alternative && ++optionalObjects > maxOptionalObjects)
-    moveToHeap(*alternative, "it takes too many forms");
   if (variant.kind == Kind::Reference)
     return set(merge.allocates);
   if (object->isBeingCopied) {
@@ -198,10 +191,6 @@ void Machine::Widener::widenOption(Shape &shape, Val value) {
 
   noteCopy(variant, *object);
   llvm::SaveAndRestore copying(object->isBeingCopied, object->isMutated);
-  bool isAlternative = !alternative && shape.size() > 1 &&
-                       variant.type->role != ObjectType::Jump;
-  llvm::SaveAndRestore inside(alternative,
-                              isAlternative ? &variant : alternative);
   enclosing.push_back(&variant);
   for (auto [index, field] : llvm::enumerate(variant.fields))
     if (variant.kind == Kind::Object)

@@ -17,7 +17,7 @@
 ;;; take more than a few from it.
 (define (%apply-to-run-time-list f items)
   (define (spread given rest room)
-    (cond ((null? rest) (apply f (reverse given)))
+    (cond ((null? rest) (reverse given))
           ((= room 0) (error "apply has a run-time list that is too long for" f))
           (else (spread (cons (car rest) given) (cdr rest) (- room 1)))))
   (define (pass given rest fixed)
@@ -28,7 +28,7 @@
         ((eq? f list) (list-copy items))
         ((eq? f vector) (list->vector items))
         ((%fixed-parameters f) => (lambda (fixed) (pass '() items fixed)))
-        (else (with-unrolling (spread '() items 8)))))
+        (else (apply f (with-unrolling (spread '() items 8))))))
 
 (define (dynamic-wind before during after) (before) (%and-then during after))
 

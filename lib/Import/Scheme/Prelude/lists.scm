@@ -134,8 +134,10 @@
   (if (null? items) empty (fold-left f (car items) (cdr items))))
 (define (reduce-right f empty items) (reduce f empty (reverse items)))
 
-(define (append-map f . lists)
-  (fold-right (lambda (row tail) (append (apply f row) tail)) '() (apply zip lists)))
+(define (append-map f items . more)
+  (if (null? more)
+      (fold-right (lambda (x tail) (append (f x) tail)) '() items)
+      (append-map (lambda (row) (apply f row)) (apply zip items more))))
 (define (filter-map f . lists) (filter values (apply map f lists)))
 
 ;;; Searches
