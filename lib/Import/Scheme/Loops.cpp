@@ -73,7 +73,8 @@ private:
   void runRound(Block &block, Merge &carried, Merge &exit, bool hasLimit);
   void buildBackEdge(Block &block, const Merge &carried, PartialValue base,
                      bool collects);
-  bool turnsInexact(const Merge &carried) const;
+  Val findFlonumInCell(int64_t position) const;
+  bool turnsInexact() const;
   FailureOr<Operation *> peel(unsigned peels);
 
   Machine &machine;
@@ -81,6 +82,8 @@ private:
   Activation &activation;
   const Vals initial;
   int64_t sizeAtStart;
+  /// The cells that the last round has passed on as flonums.
+  SmallVector<int64_t> flonumCells;
 };
 
 //===----------------------------------------------------------------------===//
@@ -172,6 +175,10 @@ void Machine::Loop::runRound(Block &block, Merge &carried, Merge &exit,
   const Object *jump = getJump();
   Vals next = jump ? Vals(jump->initial) : Vals(initial.size());
   machine.widen(carried, next);
+  flonumCells.clear();
+  for (int64_t position : carried.cells.keys())
+    if (findFlonumInCell(position))
+      flonumCells.push_back(position);
   // The store is among what is carried, so the exit sees no change in it.
   exit.mark = machine.store.getMark();
   Val left = getExit();
@@ -225,8 +232,19 @@ void Machine::Loop::buildBackEdge(Block &block, const Merge &carried,
                                builder.materialize(next, machine.getLoc()));
 }
 
+/// The flonum in a cell, if it is one whenever the loop goes on.
+Val Machine::Loop::findFlonumInCell(int64_t position) const {
+  auto isFlonum = [](Val option) { return option->kind == Kind::Float; };
+  Val value = machine.readCell(position);
+  Val flonum = machine.narrow(value, isFlonum);
+  return flonum &&
+                 (flonum == value || machine.holds(value, isFlonum) == goesOn())
+             ? flonum
+             : nullptr;
+}
+
 /// Whether this round has put a flonum in the place of an exact constant.
-bool Machine::Loop::turnsInexact(const Merge &carried) const {
+bool Machine::Loop::turnsInexact() const {
   auto isExact = [](Val value) {
     return isConstant(value) && isNumber(value) && value->kind != Kind::Float;
   };
@@ -236,10 +254,8 @@ bool Machine::Loop::turnsInexact(const Merge &carried) const {
   for (auto [first, second] : llvm::zip(initial, jump->initial))
     if (isExact(first) && second->kind == Kind::Float)
       return true;
-  return llvm::any_of(carried.cells, [&](const auto &cell) {
-    const auto &[position, shape] = cell;
-    return shape.size() == 1 && shape.front().kind == Kind::Float &&
-           isExact(machine.readCell(position));
+  return llvm::any_of(flonumCells, [&](int64_t position) {
+    return isExact(machine.readCell(position));
   });
 }
 
@@ -251,9 +267,14 @@ FailureOr<Operation *> Machine::Loop::peel(unsigned peels) {
     return failure();
   FailureOr<Operation *> kept = failure();
   Loop rest(machine, activation);
+  Vals flonums = llvm::map_to_vector<4>(
+      flonumCells, [&](int64_t at) { return findFlonumInCell(at); });
   result = machine.branch(
       goesOn(),
       [&] {
+        for (auto [position, flonum] : llvm::zip(flonumCells, flonums))
+          if (flonum)
+            machine.writeCell(position, flonum);
         kept = rest.keep(peels - 1);
         return succeeded(kept) ? rest.result : nullptr;
       },
@@ -301,7 +322,7 @@ FailureOr<Operation *> Machine::Loop::keep(unsigned peels) {
     machine.store.rollback(start.store);
     if (round < peels && !machine.isUnwinding() &&
         builder.getSize() - start.code.size <= maxPeeledSize &&
-        turnsInexact(carried)) {
+        turnsInexact()) {
       before.reset();
       evaluator.rollback(start);
       return peel(peels);
