@@ -53,9 +53,12 @@ def with_steps(steps: int, folder: str) -> Path:
 
 
 def compare_with_paper(level: str) -> None:
-    command = [ESPALIER, "compile", STORMER, "--target=toolkit", "-O0", "--analysis"]
+    flags = ["--target=toolkit", "-O0", "--analysis", "-o", "-"]
     analysis = subprocess.run(
-        [*command, "-o", "-"], capture_output=True, text=True, check=True
+        [ESPALIER, "compile", STORMER, *flags],
+        capture_output=True,
+        text=True,
+        check=True,
     ).stderr
     [operations] = re.findall(r"(\d+) operations, critical", analysis)
     before, after = re.findall(r"ideal speed-up ([\d.]+)", analysis)

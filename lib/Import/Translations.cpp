@@ -8,8 +8,8 @@
 
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
-#include "espalier/Import/Toolkit.h"
 #include "espalier/Import/Scheme.h"
+#include "espalier/Import/Toolkit.h"
 #include "espalier/Target/GA144/Assembly.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"

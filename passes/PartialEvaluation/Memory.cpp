@@ -31,9 +31,9 @@ bool Memory::isTrackable(MemRefType type) {
     return false;
   std::optional<int64_t> elements = 1;
   for (int64_t extent : type.getShape())
-    if (!(elements = llvm::checkedMul(*elements, extent)))
-      return false;
-  return true;
+    if (elements)
+      elements = llvm::checkedMul(*elements, extent);
+  return elements.has_value();
 }
 
 void Memory::addArray(const void *source, Value memref,

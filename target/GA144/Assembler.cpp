@@ -112,6 +112,7 @@ Error ChipAssembler::readPragma(const Token &token) {
     auto end = role == "input" ? &HostInterface::input : &HostInterface::output;
     added.*end = HostPort{nodes.front(), *port};
     if (!tokens.empty() && !tokens.front().startsLine &&
+        tokens.front().text != pragmaMarker &&
         takeText().getAsInteger(10, (added.*end)->bits))
       return token.fail("expected a width in bits, or nothing, after the port");
     if (Error error = verifyHostInterface(added, nodes))

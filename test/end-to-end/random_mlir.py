@@ -97,7 +97,9 @@ class Program:
             b = self.op(f"arith.maxui {b}, {self.constant(1, kind)} : {kind}")
             text = f"arith.{choose(DIVISIONS)} {a}, {b}"
         elif way == 1:
-            b = self.op(f"arith.remui {b}, {self.constant(WIDTHS[kind], kind)} : {kind}")
+            b = self.op(
+                f"arith.remui {b}, {self.constant(WIDTHS[kind], kind)} : {kind}"
+            )
             text = f"arith.{choose(['shli', 'shrsi', 'shrui'])} {a}, {b}"
         elif way == 2:
             text = f"math.{choose(['ctpop', 'ctlz', 'cttz', 'absi'])} {a}"
@@ -107,7 +109,9 @@ class Program:
             self.lines.append(f"{low}, {high} = {product} {a}, {b} : {kind}")
             return
         elif way == 4:
-            self.keep(self.op(f"arith.cmpi {choose(COMPARISONS)}, {a}, {b} : {kind}"), "i1")
+            self.keep(
+                self.op(f"arith.cmpi {choose(COMPARISONS)}, {a}, {b} : {kind}"), "i1"
+            )
             return
         elif way == 5:
             kind = choose([*WIDTHS])
@@ -155,7 +159,9 @@ class Program:
     def allocate(self):
         kind, one = self.random.choice(TYPES), self.constant(1, "index")
         dynamic = self.random.randrange(2)
-        size = self.op(f"arith.addi {self.small(40) if dynamic else one}, {one} : index")
+        size = self.op(
+            f"arith.addi {self.small(40) if dynamic else one}, {one} : index"
+        )
         shape = f"memref<{'?' if dynamic else 2}x{kind}>"
         array = self.op(f"memref.alloc({size if dynamic else ''}) : {shape}")
         self.arrays.append((array, shape, kind))
@@ -166,7 +172,11 @@ class Program:
 
     def sweep(self, chosen=None, filled=True):
         array, shape, kind = chosen or self.random.choice(self.arrays)
-        zero, one, index = self.constant(0, "index"), self.constant(1, "index"), self.name()
+        zero, one, index = (
+            self.constant(0, "index"),
+            self.constant(1, "index"),
+            self.name(),
+        )
         size = self.size(array, shape)
         self.lines.append(f"scf.for {index} = {zero} to {size} step {one} {{")
         with self.scope():
@@ -175,7 +185,9 @@ class Program:
                 self.keep(self.op(f"memref.load {array}[{index}] : {shape}"), kind)
             for _ in range(3):
                 self.random.choice([self.integer, self.real, self.convert])()
-            self.lines.append(f"memref.store {self.pick(kind)}, {array}[{index}] : {shape}")
+            self.lines.append(
+                f"memref.store {self.pick(kind)}, {array}[{index}] : {shape}"
+            )
         self.lines.append("}")
 
     def access(self):
@@ -205,11 +217,15 @@ class Program:
             self.lines.append(f"scf.yield {', '.join(values)} : {', '.join(all_kinds)}")
 
     def kinds(self):
-        return self.random.choices(self.random.sample(TYPES, 2), k=self.random.randint(1, 3))
+        return self.random.choices(
+            self.random.sample(TYPES, 2), k=self.random.randint(1, 3)
+        )
 
     def branch(self):
         kinds = self.kinds()
-        results = self.results(kinds, f"scf.if {self.pick('i1')} -> ({', '.join(kinds)}) {{")
+        results = self.results(
+            kinds, f"scf.if {self.pick('i1')} -> ({', '.join(kinds)}) {{"
+        )
         self.body(kinds)
         self.lines.append("} else {")
         self.body(kinds)
@@ -218,7 +234,9 @@ class Program:
 
     def carry(self, kinds):
         carried = [(self.name(), kind) for kind in kinds]
-        return carried, ", ".join(f"{name} = {self.pick(kind)}" for name, kind in carried)
+        return carried, ", ".join(
+            f"{name} = {self.pick(kind)}" for name, kind in carried
+        )
 
     def counted_loop(self):
         kinds, index = self.kinds(), self.name()
@@ -256,13 +274,17 @@ class Program:
         name, kinds = function or self.random.choice(self.functions)
         arguments = ", ".join([depth or self.small(4), *map(self.pick, kinds)])
         signature = f"(index, {', '.join(kinds)}) -> ({', '.join(kinds)})"
-        self.values += self.results(kinds, f"func.call {name}({arguments}) : {signature}")
+        self.values += self.results(
+            kinds, f"func.call {name}({arguments}) : {signature}"
+        )
 
     def function(self, name):
         kinds, depth = self.kinds(), self.name()
         arguments, listed = [(self.name(), kind) for kind in kinds], ", ".join(kinds)
         declared = ", ".join(f"{value}: {kind}" for value, kind in arguments)
-        self.lines.append(f"func.func private {name}({depth}: index, {declared}) -> ({listed}) {{")
+        self.lines.append(
+            f"func.func private {name}({depth}: index, {declared}) -> ({listed}) {{"
+        )
         with self.scope(*arguments):
             self.statements(4)
             zero, one = self.constant(0, "index"), self.constant(1, "index")
@@ -270,20 +292,35 @@ class Program:
             results = self.results(kinds, f"scf.if {deeper} -> ({listed}) {{")
             with self.scope():
                 for _ in range(self.random.randint(1, 2)):
-                    self.call((name, kinds), self.op(f"arith.subi {depth}, {one} : index"))
+                    self.call(
+                        (name, kinds), self.op(f"arith.subi {depth}, {one} : index")
+                    )
                 self.body(kinds)
             self.lines.append("} else {")
             self.body(kinds)
-            self.lines += ["}", f"return {', '.join(v for v, _ in results)} : {listed}", "}"]
+            self.lines += [
+                "}",
+                f"return {', '.join(v for v, _ in results)} : {listed}",
+                "}",
+            ]
         self.functions.append((name, kinds))
 
     def statements(self, count):
         for _ in range(count):
-            ways = [self.integer] * 5 + [self.real] * 3 + [self.convert] * 3 + [self.select]
+            ways = (
+                [self.integer] * 5
+                + [self.real] * 3
+                + [self.convert] * 3
+                + [self.select]
+            )
             if self.arrays:
                 ways += [self.access] * 4 + [self.choose_array]
             if self.depth < 3:
-                ways += [self.branch] * 2 + [self.counted_loop, self.while_loop, self.allocate]
+                ways += [self.branch] * 2 + [
+                    self.counted_loop,
+                    self.while_loop,
+                    self.allocate,
+                ]
                 ways += [self.sweep] * bool(self.arrays)
             if self.functions and self.depth == 1:
                 ways.append(self.call)
@@ -297,8 +334,16 @@ def main(folder, first, count, *flags):
         program, path = Program(seed), Path(folder, f"{seed}.mlir")
         path.write_text("\n".join(program.lines) + "\n")
         path.with_suffix(".in").write_text(" ".join(program.input))
-        command = ["espalier", "run", path, f"--input={path.with_suffix('.in')}", "--check"]
-        if subprocess.run([*command, *flags], stdout=subprocess.DEVNULL, check=False).returncode:
+        command = [
+            "espalier",
+            "run",
+            path,
+            f"--input={path.with_suffix('.in')}",
+            "--check",
+        ]
+        if subprocess.run(
+            [*command, *flags], stdout=subprocess.DEVNULL, check=False
+        ).returncode:
             failures.append(str(path))
     return f"wrong: {' '.join(failures)}" if failures else 0
 

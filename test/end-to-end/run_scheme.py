@@ -15,17 +15,25 @@ FLONUM = re.compile(r"-?(\d+\.\d*|\.\d+|\d+(?=e))(e[-+]?\d+)?")
 
 
 def agree(got, expected):
-    return got == expected or (FLONUM.fullmatch(expected) and float(got) == float(expected))
+    return got == expected or (
+        FLONUM.fullmatch(expected) and float(got) == float(expected)
+    )
 
 
 def passes(program, flags):
     command = ["espalier", "run", program, f"--input={program.with_suffix('.1.in')}"]
-    done = subprocess.run(command + flags, stdout=subprocess.PIPE, check=False, text=True)
+    done = subprocess.run(
+        command + flags, stdout=subprocess.PIPE, check=False, text=True
+    )
     got, expected = (
         re.split(r"([\s()])", text)
         for text in (done.stdout, program.with_suffix(".1.out").read_text())
     )
-    return done.returncode == 0 and len(got) == len(expected) and all(map(agree, got, expected))
+    return (
+        done.returncode == 0
+        and len(got) == len(expected)
+        and all(map(agree, got, expected))
+    )
 
 
 def main(arguments):
