@@ -269,7 +269,9 @@ SmallVector<Subgraph> RepeatFinder::getSubgraphs(const Repeat &repeat) const {
         continue;
       ArrayRef<Value> values = storage.emplace_back(gather(
           offset, [&](const Item &item) { return item.inputs[slot]->get(); }));
-      if (llvm::all_equal(values) && matchPattern(values.front(), m_Constant()))
+      if (llvm::all_equal(values) &&
+          (matchPattern(values.front(), m_Constant()) ||
+           values.front().getDefiningOp<memref::GetGlobalOp>()))
         continue;
       auto [entry, isNew] = parameters.try_emplace(values, parameters.size());
       subgraphs.front().inputUses.emplace_back(model.inputs[slot],
@@ -290,6 +292,17 @@ SmallVector<Subgraph> RepeatFinder::getSubgraphs(const Repeat &repeat) const {
   return subgraphs;
 }
 
+/// As an argument, a global would have to be in the bank of the pointers.
+static void nameGlobalsInside(func::FuncOp function) {
+  auto entry = OpBuilder::atBlockBegin(&function.front());
+  function.walk([&](Operation *op) {
+    for (OpOperand &operand : op->getOpOperands())
+      if (auto global = operand.get().getDefiningOp<memref::GetGlobalOp>();
+          global && !function->isAncestor(global))
+        operand.set(entry.clone(*global)->getResult(0));
+  });
+}
+
 namespace {
 struct OutlineRepeatsPass
     : espalier::impl::OutlineRepeatsBase<OutlineRepeatsPass> {
@@ -306,6 +319,7 @@ struct OutlineRepeatsPass
       SmallVector<Subgraph> subgraphs = finder.getSubgraphs(repeat);
       func::FuncOp function =
           subgraphs.front().createFunction("repeat", symbols);
+      nameGlobalsInside(function);
       // A later run may take what an earlier one gives, so all calls come
       // first.
       auto calls = llvm::map_to_vector(subgraphs, [&](Subgraph &subgraph) {

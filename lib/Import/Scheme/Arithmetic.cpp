@@ -302,8 +302,7 @@ static Val foldLeft(Machine &machine, Operator op, Arguments operands) {
       return isNumber(only) ? only : machine.trapType("a number", only);
     });
   for (Val operand : operands.drop_front())
-    if (!(result = machine.compute(op, result, operand)))
-      break;
+    result = result ? machine.compute(op, result, operand) : nullptr;
   return result;
 }
 

@@ -176,7 +176,8 @@ Val Machine::enter(Vals state, bool isTail) {
   activation.guards = evaluator.countGuards();
   activation.workAtStart = budget.work;
   activation.sizeAtStart = builder.getSize();
-  if ((abandoned = findRunaway(activation))) {
+  abandoned = findRunaway(activation);
+  if (abandoned) {
     unwinding = Unwinding::ToActivation;
     return nullptr;
   }

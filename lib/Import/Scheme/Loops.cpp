@@ -96,9 +96,11 @@ bool Machine::Loop::isTailOf(Arguments lists, Arguments tails) const {
     Val rest = list;
     for (unsigned step = 0;
          step < 2 && isa<Object>(rest) && hasRole(rest, ObjectType::Pair);
-         ++step)
-      if ((rest = machine.peek(*cast<Object>(rest), 1)) == tail && tail != list)
+         ++step) {
+      rest = machine.peek(*cast<Object>(rest), 1);
+      if (rest == tail && tail != list)
         return true;
+    }
   }
   return false;
 }
