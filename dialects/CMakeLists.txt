@@ -1,5 +1,6 @@
 add_subdirectory(Dataflow)
 add_subdirectory(F18A)
+add_subdirectory(Skeleton)
 add_subdirectory(Spatial)
 add_subdirectory(Toolkit)
 add_subdirectory(Interpreter)

@@ -33,7 +33,8 @@ void emitScalar(mlir::Operation *op, Translator &translator, Compute compute,
   unsigned width = getWidth(op->getResult(resultNumber).getType());
   translator.emit([=](Process &process) {
     const Poison *poison = nullptr;
-    if (((poison = process[operands[Index]].poison) || ...))
+    ((poison = poison ? poison : process[operands[Index]].poison), ...);
+    if (poison)
       return process[result].set(llvm::APInt::getZero(width), poison);
     std::optional<llvm::APInt> bits = compute(process[operands[Index]].bits...);
     if (!bits)

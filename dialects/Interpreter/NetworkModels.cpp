@@ -36,7 +36,8 @@ struct Core {
 
 static void emitTransfer(Translator &translator, SymbolRefAttr name,
                          Value value, bool sends) {
-  Operation *channel = translator.lookUp(name);
+  Operation *channel = SymbolTable::lookupSymbolIn(
+      value.getParentRegion()->getParentOfType<NetworkOp>(), name);
   translator.emit(
       [sends, slot = translator.getSlot(value),
        &ready = translator.getState<ReadyQueue>(channel->getParentOp()),
@@ -121,11 +122,12 @@ static void translateNetwork(NetworkOp op, Translator &translator) {
 static void defineNetwork(MLIRContext *context, SpatialDialect *) {
   define<NetworkOp, translateNetwork>(context);
   define<SendOp>(context, [](SendOp op, Translator &translator) {
-    emitTransfer(translator, op.getChannelAttr(), op.getValue(),
+    emitTransfer(translator, op.getChannelAttr(), op.getOperand(0),
                  /*sends=*/true);
   });
   define<ReceiveOp>(context, [](ReceiveOp op, Translator &translator) {
-    emitTransfer(translator, op.getChannelAttr(), op, /*sends=*/false);
+    emitTransfer(translator, op.getChannelAttr(), op.getResult(0),
+                 /*sends=*/false);
   });
 }
 

@@ -41,6 +41,37 @@ LogicalResult NetworkOp::verifyRegions() {
   return success();
 }
 
+//===----------------------------------------------------------------------===//
+// ChannelOp
+//===----------------------------------------------------------------------===//
+
+void ChannelOp::build(OpBuilder &builder, OperationState &state, StringRef name,
+                      TypeRange types, StringRef from, StringRef to) {
+  build(builder, state, builder.getStringAttr(name),
+        builder.getTypeArrayAttr(types),
+        FlatSymbolRefAttr::get(builder.getContext(), from),
+        FlatSymbolRefAttr::get(builder.getContext(), to), /*capacity=*/nullptr,
+        /*elastic=*/nullptr, /*link=*/nullptr);
+}
+
+ChannelOp ChannelOp::lookUp(Operation *user, FlatSymbolRefAttr name,
+                            SymbolTableCollection &symbols) {
+  auto network = user->getParentOfType<NetworkOp>();
+  return network ? symbols.lookupSymbolIn<ChannelOp>(network, name) : nullptr;
+}
+
+bool ChannelOp::isSentBy(Operation *op) {
+  return op->getParentOfType<CoreOp>().getSymName() == getFrom();
+}
+
+SmallVector<Type> ChannelOp::getMessage() {
+  return llvm::to_vector(getTypes().getAsValueRange<TypeAttr>());
+}
+
+void ChannelOp::setMessage(TypeRange types) {
+  setTypesAttr(Builder(getContext()).getTypeArrayAttr(types));
+}
+
 LogicalResult ChannelOp::verifySymbolUses(SymbolTableCollection &symbols) {
   for (FlatSymbolRefAttr end : {getFromAttr(), getToAttr()})
     if (!symbols.lookupSymbolIn<CoreOp>((*this)->getParentOp(), end))
@@ -50,29 +81,105 @@ LogicalResult ChannelOp::verifySymbolUses(SymbolTableCollection &symbols) {
   return success();
 }
 
-static LogicalResult verifyTransfer(Operation *op, FlatSymbolRefAttr name,
-                                    Type type, SymbolTableCollection &symbols) {
-  auto core = op->getParentOfType<CoreOp>();
-  if (!core)
+//===----------------------------------------------------------------------===//
+// Transfers
+//===----------------------------------------------------------------------===//
+
+using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
+
+static void addTransferEffects(Operation *op, Effects &effects) {
+  effects.emplace_back(MemoryEffects::Read::get(), LinkResource::get());
+  effects.emplace_back(MemoryEffects::Write::get(), LinkResource::get());
+  for (OpOperand &sent : op->getOpOperands())
+    if (isa<MemRefType>(sent.get().getType()))
+      effects.emplace_back(MemoryEffects::Read::get(), &sent);
+  for (OpResult received : op->getResults())
+    if (isa<MemRefType>(received.getType()))
+      effects.emplace_back(MemoryEffects::Write::get(), received);
+}
+
+void SendOp::getEffects(Effects &effects) {
+  addTransferEffects(*this, effects);
+}
+void EndOp::getEffects(Effects &effects) { addTransferEffects(*this, effects); }
+void ReceiveOp::getEffects(Effects &effects) {
+  addTransferEffects(*this, effects);
+}
+void ReceiveOrEndOp::getEffects(Effects &effects) {
+  addTransferEffects(*this, effects);
+}
+void SelectOp::getEffects(Effects &effects) {
+  addTransferEffects(*this, effects);
+}
+
+static FailureOr<ChannelOp> findChannel(Operation *op, FlatSymbolRefAttr name,
+                                        SymbolTableCollection &symbols) {
+  if (!isa_and_present<CoreOp>(
+          op->getParentWithTrait<OpTrait::IsIsolatedFromAbove>()))
     return op->emitOpError("must be inside a spatial.core");
-  auto channel = symbols.lookupSymbolIn<ChannelOp>(core->getParentOp(), name);
-  if (!channel)
-    return op->emitOpError() << "names " << name << ", which is not a channel";
-  StringRef owner = isa<SendOp>(op) ? channel.getFrom() : channel.getTo();
-  if (owner != core.getSymName())
-    return op->emitOpError()
-           << "is in @" << core.getSymName() << ", but that end of " << name
-           << " is in @" << owner;
-  if (type != channel.getType())
-    return op->emitOpError() << "transfers " << type << ", but " << name
-                             << " carries " << channel.getType();
-  return success();
+  if (ChannelOp channel = ChannelOp::lookUp(op, name, symbols))
+    return channel;
+  return op->emitOpError() << "names " << name << ", which is not a channel";
+}
+
+/// A marker has no `message`.
+static LogicalResult verifyTransfer(Operation *op, FlatSymbolRefAttr name,
+                                    std::optional<TypeRange> message,
+                                    SymbolTableCollection &symbols) {
+  FailureOr<ChannelOp> channel = findChannel(op, name, symbols);
+  if (failed(channel))
+    return failure();
+  StringRef core = op->getParentOfType<CoreOp>().getSymName();
+  StringRef owner =
+      isa<SendOp, EndOp>(op) ? channel->getFrom() : channel->getTo();
+  if (owner != core)
+    return op->emitOpError() << "is in @" << core << ", but that end of "
+                             << name << " is in @" << owner;
+  if (!message || llvm::equal(*message, channel->getMessage()))
+    return success();
+  return op->emitOpError() << "transfers (" << *message << "), but " << name
+                           << " carries (" << channel->getMessage() << ")";
 }
 
 LogicalResult SendOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  return verifyTransfer(*this, getChannelAttr(), getValue().getType(), symbols);
+  return verifyTransfer(*this, getChannelAttr(), TypeRange(getValues()),
+                        symbols);
+}
+
+LogicalResult EndOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyTransfer(*this, getChannelAttr(), std::nullopt, symbols);
 }
 
 LogicalResult ReceiveOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  return verifyTransfer(*this, getChannelAttr(), getType(), symbols);
+  return verifyTransfer(*this, getChannelAttr(), TypeRange(getValues()),
+                        symbols);
+}
+
+LogicalResult ReceiveOrEndOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyTransfer(*this, getChannelAttr(), TypeRange(getValues()),
+                        symbols);
+}
+
+LogicalResult SelectOp::verify() {
+  if (getChannels().empty())
+    return emitOpError("needs a channel");
+  if (!getGuards().empty() && getGuards().size() != getChannels().size())
+    return emitOpError() << "has " << getGuards().size() << " guards for "
+                         << getChannels().size() << " channels";
+  return success();
+}
+
+LogicalResult SelectOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  for (auto name : getChannels().getAsRange<FlatSymbolRefAttr>()) {
+    FailureOr<ChannelOp> channel = findChannel(*this, name, symbols);
+    if (failed(channel))
+      return failure();
+    StringRef core = (*this)->getParentOfType<CoreOp>().getSymName();
+    if (core != channel->getFrom() && core != channel->getTo())
+      return emitOpError() << "is in @" << core << ", which is no end of "
+                           << name;
+    if (llvm::count(getChannels(), name) > 1)
+      return emitOpError() << "names " << name << " twice";
+  }
+  return success();
 }

@@ -15,6 +15,22 @@ using namespace espalier::spatial;
 #include "espalier/Dialect/Spatial/SpatialDialect.cpp.inc"
 #include "espalier/Dialect/Spatial/SpatialInterfaces.cpp.inc"
 
+static ParseResult parseMessage(OpAsmParser &parser, ArrayAttr &message) {
+  SmallVector<Type> types;
+  if (parser.parseOptionalColonTypeList(types))
+    return failure();
+  message = parser.getBuilder().getTypeArrayAttr(types);
+  return success();
+}
+
+static void printMessage(OpAsmPrinter &printer, Operation *,
+                         ArrayAttr message) {
+  if (message.empty())
+    return;
+  printer << " : ";
+  llvm::interleaveComma(message, printer);
+}
+
 #define GET_OP_CLASSES
 #include "espalier/Dialect/Spatial/SpatialOps.cpp.inc"
 

@@ -1,6 +1,7 @@
 add_subdirectory(Dialect/Dataflow)
 add_subdirectory(Dialect/F18A)
 add_subdirectory(Dialect/Interpreter)
+add_subdirectory(Dialect/Skeleton)
 add_subdirectory(Dialect/Spatial)
 add_subdirectory(Dialect/Toolkit)
 add_subdirectory(Passes/Decompose)

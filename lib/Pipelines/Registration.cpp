@@ -7,6 +7,7 @@
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
+#include "espalier/Dialect/Skeleton/SkeletonOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Dialect/Toolkit/ToolkitOps.h"
 #include "espalier/Passes/Decompose/Passes.h"
@@ -40,6 +41,7 @@ void espalier::registerDialects(DialectRegistry &registry) {
 
   registry.insert<dataflow::DataflowDialect>();
   registry.insert<f18a::F18ADialect>();
+  registry.insert<skeleton::SkeletonDialect>();
   registry.insert<spatial::SpatialDialect>();
   registry.insert<toolkit::ToolkitDialect>();
   interpreter::registerModels(registry);

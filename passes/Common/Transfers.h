@@ -8,23 +8,25 @@
 #define ESPALIER_PASSES_COMMON_TRANSFERS_H
 
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 namespace espalier {
 
-/// The channel of a send or a receive, or null for any other op.
+/// The channel of an op that sends or receives, or null for any other op.
 inline spatial::ChannelOp getChannel(mlir::Operation *op,
                                      const mlir::SymbolTable &network) {
-  if (auto send = llvm::dyn_cast<spatial::SendOp>(op))
-    return network.lookup<spatial::ChannelOp>(send.getChannel());
-  if (auto receive = llvm::dyn_cast<spatial::ReceiveOp>(op))
-    return network.lookup<spatial::ChannelOp>(receive.getChannel());
-  return nullptr;
+  return llvm::TypeSwitch<mlir::Operation *, spatial::ChannelOp>(op)
+      .Case<spatial::SendOp, spatial::EndOp, spatial::ReceiveOp,
+            spatial::ReceiveOrEndOp>([&](auto transfer) {
+        return network.lookup<spatial::ChannelOp>(transfer.getChannel());
+      })
+      .Default(nullptr);
 }
 
 /// Says who waits for whom in `transfer`.
 inline std::string describeWait(mlir::Operation *transfer,
                                 spatial::ChannelOp channel) {
-  bool sends = llvm::isa<spatial::SendOp>(transfer);
+  bool sends = channel.isSentBy(transfer);
   return ("@" + (sends ? channel.getFrom() : channel.getTo()) + " waits for @" +
           (sends ? channel.getTo() : channel.getFrom()) +
           (sends ? " to receive on @" : " to send on @") + channel.getName())

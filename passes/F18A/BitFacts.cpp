@@ -98,7 +98,7 @@ public:
     network.walk<WalkOrder::PreOrder>([&](Operation *op) {
       enqueue(op);
       if (auto receive = dyn_cast<spatial::ReceiveOp>(op))
-        channels[receive.getChannelAttr()].received.push_back(receive);
+        channels[receive.getChannelAttr()].received.push_back(op->getResult(0));
     });
     while (!worklist.empty()) {
       Operation *op = worklist.front();
@@ -191,10 +191,10 @@ void Solver::visitStorage(spatial::StorageOp op) {
 }
 
 void Solver::visitSend(spatial::SendOp op) {
-  if (!facts.contains(op.getValue()))
+  if (!facts.contains(op.getOperand(0)))
     return;
   Channel &channel = channels[op.getChannelAttr()];
-  BitFacts sent = facts.lookup(op.getValue());
+  BitFacts sent = facts.lookup(op.getOperand(0));
   BitFacts joined = join(channel.facts.value_or(sent), sent);
   if (std::exchange(channel.facts, joined) != joined)
     for (Value value : channel.received)

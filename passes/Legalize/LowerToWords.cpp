@@ -510,7 +510,7 @@ struct LowerToWordsPass : espalier::impl::LowerToWordsBase<LowerToWordsPass> {
         if (failed(WordLowering(core.getLoc(), word).run(core)))
           return failure();
       for (auto channel : network.getOps<spatial::ChannelOp>())
-        channel.setType(word);
+        channel.setMessage(word);
     }
     return success();
   }

@@ -18,9 +18,10 @@ using namespace espalier::native;
 LogicalResult Threads::findTransfers(spatial::NetworkOp network) {
   DenseMap<Operation *, unsigned> numbers;
   for (auto channel : network.getOps<spatial::ChannelOp>()) {
-    if (!channel.getType().isIntOrIndexOrFloat())
+    SmallVector<Type> message = channel.getMessage();
+    if (message.size() != 1 || !message.front().isIntOrIndexOrFloat())
       return channel.emitOpError("must carry numbers to run natively, not ")
-             << channel.getType();
+             << message;
     numbers.try_emplace(channel, numbers.size());
   }
   SymbolTable symbols(network);
@@ -134,8 +135,8 @@ void Threads::connect(RuntimeCalls &calls) {
   for (const auto &[op, channel, description] : transfers) {
     ImplicitLocOpBuilder b(op->getLoc(), op);
     if (auto send = dyn_cast<spatial::SendOp>(op))
-      calls.transfer(b, channel, send.getValue().getType(), send.getValue(),
-                     description);
+      calls.transfer(b, channel, send.getOperand(0).getType(),
+                     send.getOperand(0), description);
     else
       op->getResult(0).replaceAllUsesWith(calls.transfer(
           b, channel, op->getResult(0).getType(), {}, description));

@@ -170,7 +170,8 @@ void Projection::project(spatial::MoveOp op) {
     mapping.map(
         Value(op),
         spatial::ReceiveOp::create(
-            b, type, outline.getChannel(path.end()[-2], partition, type)));
+            b, type, outline.getChannel(path.end()[-2], partition, type))
+            .getResult(0));
 }
 
 void Projection::project(spatial::IterationOp op) {
@@ -262,7 +263,8 @@ void Projection::projectWire(spatial::MoveOp move) {
   b.setLoc(move.getLoc());
   beginEndlessLoop();
   Value value = spatial::ReceiveOp::create(
-      b, type, outline.getChannel(self[-1], partition, type));
+                    b, type, outline.getChannel(self[-1], partition, type))
+                    .getResult(0);
   spatial::SendOp::create(b, value,
                           outline.getChannel(partition, self[1], type));
 }

@@ -80,10 +80,10 @@ static LogicalResult splitIntegers(ModuleOp module) {
     if (failed(Splitter(root, layout, streams).run()))
       return failure();
   module.walk([](spatial::ChannelOp channel) {
-    Type type = channel.getType();
+    Type type = channel.getMessage().front();
     if (type.isSignlessIntOrIndex() &&
         ConstantIntRanges::getStorageBitwidth(type) > wordBits)
-      channel.setType(IntegerType::get(channel.getContext(), wordBits));
+      channel.setMessage(IntegerType::get(channel.getContext(), wordBits));
   });
   streams.attachTo(module);
   return success();

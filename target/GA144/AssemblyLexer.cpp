@@ -57,7 +57,7 @@ struct Lexer {
 
 Token Lexer::makeToken(StringRef word, unsigned buffer, bool startsLine) {
   auto [line, column] = sources.getLineAndColumn(
-      llvm::SMLoc::getFromPointer(word.data()), buffer);
+      llvm::SMLoc::getFromPointer(word.begin()), buffer);
   positions.push_back(
       {sources.getMemoryBuffer(buffer)->getBufferIdentifier().str(), line,
        column});

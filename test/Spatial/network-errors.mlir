@@ -26,7 +26,7 @@ spatial.network {
   spatial.core @a {
   }
   spatial.core @b {
-    // expected-error @+1 {{transfers 'i8', but @link carries 'i18'}}
+    // expected-error @+1 {{transfers ('i8'), but @link carries ('i18')}}
     %x = spatial.receive @link : i8
   }
 }

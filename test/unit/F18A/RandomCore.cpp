@@ -248,7 +248,7 @@ private:
   static string bind(const Names &arguments, const Names &values) {
     Names pairs;
     for (auto [argument, value] : llvm::zip(arguments, values))
-      pairs.push_back(argument + " = " + value);
+      pairs.push_back((llvm::Twine(argument) + " = " + value).str());
     return llvm::join(pairs, ", ");
   }
 
