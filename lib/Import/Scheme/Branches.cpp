@@ -150,6 +150,46 @@ void Machine::leaveDeadArm(Value condition, MutableArrayRef<Arm> arms,
   replay(live.changes);
 }
 
+PartialValues Machine::chooseScalars(Value condition, MutableArrayRef<Arm> arms,
+                                     std::array<PartialValues, 2> scalars) {
+  // A scalar that matters in one arm only needs no choice, if both can see it.
+  for (size_t index : {0, 1}) {
+    for (auto [scalar, other] : llvm::zip(scalars[index], scalars[1 - index])) {
+      if (scalar || !other)
+        continue;
+      auto residual = dyn_cast<Value>(other);
+      bool isVisible =
+          !residual || residual.getParentBlock() != arms[1 - index].block.get();
+      scalar =
+          isVisible ? other : Builder(context).getZeroAttr(residual.getType());
+    }
+  }
+  return evaluator.choose(getLoc(), condition, arms, scalars[0], scalars[1]);
+}
+
+PartialValues Machine::choose(PartialValue condition,
+                              function_ref<PartialValues()> thenArm,
+                              function_ref<PartialValues()> elseArm) {
+  if (std::optional<bool> known = findKnown(condition))
+    return *known ? thenArm() : elseArm();
+  pe::Store::Mark mark = store.getMark();
+  std::array<Arm, 2> arms;
+  std::array<PartialValues, 2> scalars;
+  for (size_t index : {0, 1}) {
+    (void)evaluator.runBlock(*arms[index].block, /*guarded=*/true, mark, [&] {
+      assume(condition, index == 0);
+      scalars[index] = index == 0 ? thenArm() : elseArm();
+      scalars[index].push_back(getHeapTop());
+      return success();
+    });
+    store.rollback(mark);
+  }
+  PartialValues chosen = chooseScalars(cast<Value>(condition), arms, scalars);
+  if (PartialValue top = chosen.pop_back_val(); top != getHeapTop())
+    setHeapTop(top);
+  return chosen;
+}
+
 Val Machine::mergeArms(Value condition, MutableArrayRef<Arm> arms,
                        Arguments results, Merge &merge) {
   auto inEachArm = [&](function_ref<void(size_t)> visit) {
@@ -170,24 +210,11 @@ Val Machine::mergeArms(Value condition, MutableArrayRef<Arm> arms,
       [&](size_t index) { scalars[index] = flatten(merge, results[index]); });
   if (isUnwinding())
     return nullptr;
-
-  // A scalar that matters in one arm only needs no choice, if both can see it.
-  for (auto [position, type] : llvm::enumerate(getTypes(merge))) {
-    for (size_t index : {0, 1}) {
-      PartialValue &scalar = scalars[index][position],
-                   other = scalars[1 - index][position];
-      if (scalar)
-        continue;
-      auto residual = dyn_cast_if_present<Value>(other);
-      bool isVisible = other && (!residual || residual.getParentBlock() !=
-                                                  arms[1 - index].block.get());
-      scalar =
-          isVisible ? other : PartialValue(Builder(context).getZeroAttr(type));
-    }
-  }
-  return assemble(merge, evaluator.choose(getLoc(), condition, arms, scalars[0],
-                                          scalars[1]))
-      .front();
+  PartialValues chosen = chooseScalars(condition, arms, scalars);
+  for (auto [scalar, type] : llvm::zip(chosen, getTypes(merge)))
+    if (!scalar)
+      scalar = Builder(context).getZeroAttr(type);
+  return assemble(merge, chosen).front();
 }
 
 Val Machine::branch(PartialValue condition, Thunk thenArm, Thunk elseArm) {

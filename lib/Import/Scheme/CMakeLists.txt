@@ -14,8 +14,9 @@ function(espalier_embed name)
 endfunction()
 
 espalier_embed(Prelude Prelude/syntax.scm Prelude/lists.scm Prelude/numbers.scm
-               Prelude/vectors.scm Prelude/control.scm Prelude/text.scm)
-espalier_embed(Collector Collector.mlir)
+               Prelude/vectors.scm Prelude/control.scm Prelude/text.scm
+               Prelude/skeletons.scm)
+espalier_embed(Collector Collector.mlir Packing.mlir)
 
 espalier_add_sources(
   Arithmetic.cpp
@@ -29,14 +30,20 @@ espalier_add_sources(
   Expander.cpp
   Finish.cpp
   Heap.cpp
+  Items.cpp
   Loops.cpp
   Numbers.cpp
   Objects.cpp
   Primitives.cpp
   Reader.cpp
+  Receive.cpp
   Resolve.cpp
+  Run.cpp
+  Send.cpp
   Shapes.cpp
+  Skeletons.cpp
   SpecialForms.cpp
+  Stages.cpp
   SyntaxRules.cpp
   Values.cpp
   Import.cpp)

@@ -39,6 +39,18 @@ Val Machine::trapArity(StringRef name, size_t given, unsigned least,
               ", but got " + Twine(given));
 }
 
+bool Machine::accepts(Val procedure, size_t count) const {
+  if (procedure->kind == Kind::Primitive) {
+    const Primitive &primitive = primitives[cast<Atom>(procedure)->index];
+    return count >= primitive.minArguments && count <= primitive.maxArguments;
+  }
+  if (!hasRole(procedure, ObjectType::Closure))
+    return true;
+  const Lambda &lambda = *getObjectType(procedure)->lambda;
+  return count >= lambda.required &&
+         (lambda.hasRest || count <= lambda.parameters.size());
+}
+
 Val Machine::callPrimitive(const Primitive &primitive, Arguments arguments,
                            size_t inspected) {
   for (; inspected < std::min<size_t>(primitive.inspected, arguments.size());
@@ -58,8 +70,7 @@ Val Machine::callPrimitive(const Primitive &primitive, Arguments arguments,
 Val Machine::call(Val callee, Arguments arguments, bool isTail) {
   if (callee->kind == Kind::Primitive) {
     const Primitive &primitive = primitives[cast<Atom>(callee)->index];
-    if (arguments.size() < primitive.minArguments ||
-        arguments.size() > primitive.maxArguments)
+    if (!accepts(callee, arguments.size()))
       return trapArity(primitive.name, arguments.size(), primitive.minArguments,
                        primitive.maxArguments);
     llvm::SaveAndRestore<StringRef> named(operation, primitive.name);
@@ -136,8 +147,7 @@ static uint64_t getCallContext(const Activation &activation) {
 Val Machine::callClosure(Val closure, Arguments arguments, bool isTail) {
   const Lambda &lambda = *getObjectType(closure)->lambda;
   size_t fixed = lambda.parameters.size() - lambda.hasRest;
-  if (arguments.size() < lambda.required ||
-      (!lambda.hasRest && arguments.size() > fixed))
+  if (!accepts(closure, arguments.size()))
     return trapArity(lambda.type.name, arguments.size(), lambda.required,
                      lambda.hasRest ? Primitive::many : fixed);
   Vals state = {closure};

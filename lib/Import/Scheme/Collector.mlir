@@ -1,7 +1,8 @@
 // Cheney's copying collection of the objects from %base on. They are copied to
 // the free memory from %top on, and the copies are then moved down to %base.
-// The importer defines !word, !heap and #heap_words. A header's tag is 0, 1 if
-// the object may hold references, or 2 if its word is where the object went.
+// The importer defines !word, !heap and #heap_words. A header's tag is odd if
+// the object may hold references, and 2 if its word is where the object went.
+// That of a copy tells, above its two low bits, where the object was.
 
 memref.global "private" @heap_words : !heap = uninitialized
 memref.global "private" @heap_tags : !heap = uninitialized
@@ -46,6 +47,11 @@ func.func private @heap_forward(%old: !word, %free: !word, %shift: !word)
     %fits = arith.cmpi ule, %end, %capacity : !word
     cf.assert %fits, "out of memory: the live data fills half the heap; --heap changes its size"
     func.call @heap_move(%old, %free, %size) : (!word, !word, !word) -> ()
+    %refers = arith.andi %tag, %one : !word
+    %origin = arith.shli %old, %gone : !word
+    %marked = arith.ori %origin, %refers : !word
+    %copy = arith.index_cast %free : !word to index
+    memref.store %marked, %tags[%copy] : !heap
     %final = arith.subi %free, %shift : !word
     memref.store %final, %words[%header] : !heap
     memref.store %gone, %tags[%header] : !heap
@@ -67,7 +73,7 @@ func.func private @heap_scan(%object: !word, %free: !word, %base: !word,
   %kind = memref.load %tags[%header] : !heap
   %first = arith.addi %object, %one : !word
   %end = arith.addi %first, %length : !word
-  %refers = arith.cmpi eq, %kind, %one : !word
+  %refers = arith.trunci %kind : !word to i1
   %last = arith.select %refers, %end, %first : !word
   %rest = scf.for %at = %first to %last step %one iter_args(%room = %free)
       -> !word : !word {

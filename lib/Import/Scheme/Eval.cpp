@@ -157,6 +157,11 @@ Val Machine::fail(const Twine &message) {
   return nullptr;
 }
 
+Val Machine::failUnlessUnrolled(const Twine &message) {
+  isStale |= !std::exchange(lessons.unrollsSkeletons, true);
+  return fail(message);
+}
+
 Val Machine::trap(const Twine &message) {
   if (evaluator.surelyRuns())
     return fail(message);
@@ -223,7 +228,9 @@ Val Machine::defineVariable(const Use &use, Val value, Frame frame) {
 Val Machine::readVariable(const Use &use, Frame frame) {
   const Variable &variable = *use.variable;
   Val value = getSlot(use, frame);
-  if (variable.isBoxed() && !(value = getField(value, 0)))
+  if (variable.isBoxed())
+    value = getField(value, 0);
+  if (!value && variable.isBoxed())
     return nullptr;
   // In the heap, a variable looks as if it might still be unassigned.
   if (isa_and_present<Union>(value) && variable.isBoxed()) {

@@ -7,6 +7,7 @@
 #include "Machine.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Skeleton/SkeletonOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -31,15 +32,39 @@ static bool isRebuilt(Value value) {
       value.getDefiningOp());
 }
 
+/// The function that a call, a stage or a reduction names.
+static StringRef getCallee(Operation *op) {
+  return op->getAttrOfType<FlatSymbolRefAttr>("callee").getValue();
+}
+
+static MutableOperandRange getWithOperands(Operation *stage) {
+  auto reduction = dyn_cast<skeleton::ReduceOp>(stage);
+  return reduction ? reduction.getWithMutable()
+                   : cast<skeleton::SeqOp>(stage).getWithMutable();
+}
+
+/// The op that names each function of a skeleton.
+static DenseMap<StringRef, Operation *> findStages(Operation *root) {
+  DenseMap<StringRef, Operation *> stages;
+  root->walk([&](Operation *op) {
+    if (isa<skeleton::SeqOp, skeleton::ReduceOp>(op))
+      stages[getCallee(op)] = op;
+  });
+  return stages;
+}
+
 /// Moves the functions that are nested in `main` to its module. The values
-/// around them that they, or their callees, use become parameters.
+/// around them that they, or their callees, use become their first parameters.
 static void liftFunctions(func::FuncOp main) {
   llvm::MapVector<StringRef, func::FuncOp> functions;
-  SmallVector<func::CallOp> calls;
+  SmallVector<Operation *> calls;
   main.getBody().walk([&](func::FuncOp function) {
     functions[function.getSymName()] = function;
   });
-  main.walk([&](func::CallOp call) { calls.push_back(call); });
+  main.walk([&](Operation *op) {
+    if (isa<func::CallOp, skeleton::SeqOp, skeleton::ReduceOp>(op))
+      calls.push_back(op);
+  });
   for (func::FuncOp function : functions.values())
     function->moveBefore(main);
 
@@ -56,18 +81,23 @@ static void liftFunctions(func::FuncOp main) {
           capture(function, operand);
     });
   for (bool grew = true; std::exchange(grew, false);)
-    for (func::CallOp call : calls)
-      for (Value value : captured.lookup(call.getCallee()))
+    for (Operation *call : calls)
+      for (Value value : captured.lookup(getCallee(call)))
         grew |= capture(call->getParentOfType<func::FuncOp>(), value);
 
-  for (func::CallOp call : calls)
-    call->insertOperands(call.getNumOperands(),
-                         captured[call.getCallee()].getArrayRef());
+  for (Operation *call : calls) {
+    ArrayRef<Value> values = captured[getCallee(call)].getArrayRef();
+    if (isa<func::CallOp>(call))
+      call->insertOperands(0, values);
+    else
+      getWithOperands(call).append(values);
+  }
   for (auto [name, function] : functions) {
     Block &body = function.front();
     IRMapping mapping;
-    for (Value value : captured[name])
-      mapping.map(value, body.addArgument(value.getType(), value.getLoc()));
+    for (auto [position, value] : llvm::enumerate(captured[name]))
+      mapping.map(value, body.insertArgument(position, value.getType(),
+                                             value.getLoc()));
     function.setType(FunctionType::get(
         main.getContext(), body.getArgumentTypes(), function.getResultTypes()));
     auto entry = OpBuilder::atBlockBegin(&body);
@@ -78,6 +108,47 @@ static void liftFunctions(func::FuncOp main) {
         operand.set(mapping.lookupOrDefault(operand.get()));
       }
     });
+  }
+}
+
+/// Takes from a stage the operands that its function does not use, and the
+/// state that it only passes on.
+static void dropUnusedOperands(func::FuncOp function, Operation *stage) {
+  Block &body = function.front();
+  unsigned withCount = getWithOperands(stage).size();
+  if (auto seq = dyn_cast<skeleton::SeqOp>(stage)) {
+    for (unsigned index :
+         llvm::reverse(llvm::seq<unsigned>(seq.getState().size()))) {
+      BlockArgument state = body.getArgument(withCount + index);
+      OpOperand &next = body.getTerminator()->getOpOperand(index);
+      if (llvm::any_of(state.getUses(),
+                       [&](OpOperand &use) { return &use != &next; }))
+        continue;
+      body.getTerminator()->eraseOperand(index);
+      body.eraseArgument(withCount + index);
+      seq.getStateMutable().erase(index);
+    }
+  }
+  for (unsigned index : llvm::reverse(llvm::seq(withCount))) {
+    if (body.getArgument(index).use_empty()) {
+      body.eraseArgument(index);
+      getWithOperands(stage).erase(index);
+    }
+  }
+  function.setType(FunctionType::get(function.getContext(),
+                                     body.getArgumentTypes(),
+                                     body.getTerminator()->getOperandTypes()));
+}
+
+/// Diagnostics and graphs show the names of stages, so these lose their numbers
+/// where they can.
+static void shortenStageNames(ModuleOp module) {
+  DenseMap<StringRef, Operation *> stages = findStages(module);
+  SymbolTable symbols(module);
+  for (auto function : module.getOps<func::FuncOp>()) {
+    StringRef name = function.getSymName().rsplit('.').first;
+    if (stages.contains(function.getSymName()) && !symbols.lookup(name))
+      (void)symbols.rename(function, name);
   }
 }
 
@@ -172,6 +243,9 @@ static void addHeap(ModuleOp module, const SchemeOptions &options,
     access.getResult().setType(type);
     isUsed = true;
   });
+  for (StringRef symbol : {packSymbol, importSymbol})
+    isUsed |= !SymbolTable::symbolKnownUseEmpty(
+        StringAttr::get(context, symbol), &module.getBodyRegion());
   if (!isUsed)
     return;
   std::string text =
@@ -191,13 +265,32 @@ static void addHeap(ModuleOp module, const SchemeOptions &options,
       symbol.moveBefore(&module.getBody()->front());
 }
 
+/// Gives each run its one extent for every array of the heap that there is.
+static void completeExtents(ModuleOp module) {
+  SmallVector<Attribute> arrays;
+  for (auto global : module.getOps<memref::GlobalOp>())
+    arrays.push_back(FlatSymbolRefAttr::get(global.getSymNameAttr()));
+  module.walk([&](skeleton::RunOp run) {
+    Value top = run.getExtents().front();
+    run.getExtentsMutable().assign(SmallVector<Value>(arrays.size(), top));
+    if (!arrays.empty())
+      run.setGlobalsAttr(ArrayAttr::get(module.getContext(), arrays));
+    if (top.use_empty() && top.getDefiningOp())
+      top.getDefiningOp()->erase();
+  });
+}
+
 void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
                           int64_t heapWords) {
   liftFunctions(cast<func::FuncOp>(module.getBody()->front()));
+  DenseMap<StringRef, Operation *> stages = findStages(module);
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     pe::ResidualFunction residual{function, {}};
     pe::removeDeadCode(residual);
     pe::rotateLoops(function);
+    Operation *stage = stages.lookup(function.getSymName());
+    if (stage)
+      dropUnusedOperands(function, stage);
     pe::removeDeadCode(residual);
     residual.function.release();
     pe::emitRemarks(function);
@@ -207,4 +300,6 @@ void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
   }
   mergeEqualFunctions(module);
   addHeap(module, options, heapWords);
+  completeExtents(module);
+  shortenStageNames(module);
 }

@@ -17,6 +17,22 @@ using namespace mlir;
 using namespace espalier;
 using namespace espalier::scheme;
 
+StringAttr Machine::nameFunction(StringRef procedure) {
+  return StringAttr::get(context, procedure + "." + Twine(++functionCount));
+}
+
+func::FuncOp Machine::appendFunction(const Lambda *lambda, StringAttr name,
+                                     std::unique_ptr<Block> body,
+                                     TypeRange results) {
+  auto op = builder.append<func::FuncOp>(
+      lambda && !lambda->isStandard() ? Location(lambda->loc) : here,
+      name.getValue(),
+      FunctionType::get(context, body->getArgumentTypes(), results));
+  op.setPrivate();
+  op.getBody().push_back(body.release());
+  return op;
+}
+
 Val Machine::callFunction(Function &function, Arguments state) {
   widen(function.entry, state);
   // The callee is not evaluated here, so it is taken to do anything.
@@ -39,9 +55,7 @@ Val Machine::buildFunction(Activation &activation, StringRef reason) {
   const Vals initial = activation.state;
   pe::Evaluator::Checkpoint start = evaluator.getCheckpoint();
   Merge blank{arena.now(), start.store, /*isCyclic=*/true};
-  Function function{StringAttr::get(context, activation.lambda->type.name +
-                                                 "." + Twine(++functionCount)),
-                    blank, blank};
+  Function function{nameFunction(activation.lambda->type.name), blank, blank};
   Merge &entry = function.entry, &exit = function.exit;
   // The calls of a subroutine are to come out alike, whatever their numbers.
   if (lessons.subroutines.contains(activation.lambda))
@@ -82,15 +96,9 @@ Val Machine::buildFunction(Activation &activation, StringRef reason) {
       return fail("the recursion of '" + activation.lambda->type.name +
                   "' never ends");
 
-    Location loc = activation.lambda->isStandard()
-                       ? here
-                       : Location(activation.lambda->loc);
-    auto op = builder.append<func::FuncOp>(
-        loc, function.name.getValue(),
-        FunctionType::get(context, getTypes(entry), getTypes(exit)));
-    op.setPrivate();
+    func::FuncOp op = appendFunction(activation.lambda, function.name,
+                                     std::move(body), getTypes(exit));
     op.setNoInline(true);
-    op.getBody().push_back(body.release());
     builder.explain(op, "procedure stays: " + reason);
     return callFunction(function, initial);
   }

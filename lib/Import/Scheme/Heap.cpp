@@ -38,17 +38,19 @@ static bool hasReferenceFields(Class &origin) {
   });
 }
 
+Value Machine::toIndex(PartialValue word) {
+  return materialize(emit<arith::IndexCastOp>(IndexType::get(context), word));
+}
+
 PartialValue Machine::loadWord(Value array, PartialValue address) {
   ++heapAccesses;
-  Value index =
-      materialize(emit<arith::IndexCastOp>(IndexType::get(context), address));
+  Value index = toIndex(address);
   return builder.append<memref::LoadOp>(getLoc(), array, index).getResult();
 }
 
 void Machine::storeWord(Value array, PartialValue address, PartialValue word) {
   ++heapAccesses;
-  Value index =
-      materialize(emit<arith::IndexCastOp>(IndexType::get(context), address));
+  Value index = toIndex(address);
   builder.append<memref::StoreOp>(getLoc(), materialize(word), array, index);
 }
 
@@ -56,8 +58,7 @@ void Machine::storeWord(Value array, PartialValue address, PartialValue word) {
 // Allocation
 //===----------------------------------------------------------------------===//
 
-/// Gives the address of a new object that has only its header, or null.
-PartialValue Machine::reserve(PartialValue length, bool hasReferences) {
+PartialValue Machine::grow(PartialValue length) {
   PartialValue address = getHeapTop();
   PartialValue room = emit<arith::SubIOp>(getWord(options.heapWords), address);
   if (!require(emit<arith::CmpIOp>(CmpIPredicate::ult, length, room),
@@ -70,6 +71,14 @@ PartialValue Machine::reserve(PartialValue length, bool hasReferences) {
   std::optional<APInt> known = pe::getStaticInteger(top);
   heapWords =
       std::max(heapWords, known ? known->getSExtValue() : options.heapWords);
+  return address;
+}
+
+/// Gives the address of a new object that has only its header, or null.
+PartialValue Machine::reserve(PartialValue length, bool hasReferences) {
+  PartialValue address = grow(length);
+  if (!address)
+    return {};
   storeWord(words, address, length);
   if (lessons.collectsGarbage)
     storeWord(tags, address, getWord(hasReferences));
@@ -89,6 +98,25 @@ const Reference *Machine::allocate(const ObjectType &type, Class *origin,
               known ? known->getSExtValue() : Class::varyingLength);
   return arena.create(
       Reference{{{Kind::Reference}, &type, origin}, address, length});
+}
+
+void Machine::forEachIndex(PartialValue count,
+                           function_ref<void(PartialValue)> body) {
+  auto loop = builder.append<scf::ForOp>(
+      getLoc(), materialize(getWord(0)), materialize(count),
+      materialize(getWord(1)), materialize(getHeapTop()));
+  pe::Store::Mark mark = store.getMark();
+  PartialValue before = loop.getRegionIterArg(0), after;
+  (void)evaluator.runBlock(*loop.getBody(), /*guarded=*/true, mark, [&] {
+    setHeapTop(before);
+    body(loop.getInductionVar());
+    after = getHeapTop();
+    builder.append<scf::YieldOp>(getLoc(), materialize(after));
+    return success();
+  });
+  store.rollback(mark);
+  if (after != before)
+    setHeapTop(loop.getResult(0));
 }
 
 void Machine::fill(const Reference &vector, PartialValue begin,
@@ -272,6 +300,11 @@ Val Machine::load(const Reference &object, PartialValue index) {
 // Garbage
 //===----------------------------------------------------------------------===//
 
+void Machine::needCollector() {
+  isStale |= !std::exchange(lessons.collectsGarbage, true);
+  heapWords = options.heapWords;
+}
+
 /// Leaves room to copy what is live, and spreads that cost over the garbage.
 PartialValue Machine::getCollectionLimit(PartialValue top) {
   PartialValue room = emit<arith::SubIOp>(getWord(options.heapWords), top);
@@ -285,8 +318,7 @@ PartialValue Machine::getCollectionLimit(PartialValue top) {
 /// objects from `base` on have been compacted, if the top is beyond the limit.
 PartialValues Machine::collectGarbage(PartialValue base,
                                       ArrayRef<PartialValue> roots) {
-  isStale |= !std::exchange(lessons.collectsGarbage, true);
-  heapWords = options.heapWords;
+  needCollector();
   ArrayRef<PartialValue> references = roots.drop_back(2);
   PartialValue top = roots[references.size()];
   Value isDue =
@@ -317,4 +349,53 @@ PartialValues Machine::collectGarbage(PartialValue base,
   });
   store.rollback(mark);
   return evaluator.choose(getLoc(), isDue, arms, moved, roots);
+}
+
+PartialValues Machine::collectGarbage(const Merge &merge, PartialValue base,
+                                      PartialValues scalars) {
+  SmallVector<size_t> positions;
+  size_t count = 0;
+  forEachScalar(merge, [&](Kind kind) {
+    if (kind == Kind::Reference)
+      positions.push_back(count);
+    ++count;
+  });
+  positions.append({count - 1, count});
+  PartialValues roots =
+      llvm::map_to_vector<4>(positions, [&](size_t at) { return scalars[at]; });
+  for (auto [position, root] :
+       llvm::zip(positions, collectGarbage(base, roots)))
+    scalars[position] = root;
+  return scalars;
+}
+
+//===----------------------------------------------------------------------===//
+// Images
+//===----------------------------------------------------------------------===//
+
+Value Machine::pack(Value address) {
+  needCollector();
+  Type word = getType(Kind::Integer);
+  Value top = materialize(getHeapTop());
+  Value size = builder
+                   .append<func::CallOp>(getLoc(), packSymbol, word,
+                                         ValueRange{address, top})
+                   .getResult(0);
+  Value length = toIndex(emit<arith::AddIOp>(size, size));
+  Value image = builder.append<memref::AllocOp>(
+      getLoc(), MemRefType::get({ShapedType::kDynamic}, word), length);
+  builder.append<func::CallOp>(getLoc(), exportSymbol, TypeRange(),
+                               ValueRange{top, image});
+  return image;
+}
+
+PartialValue Machine::unpack(Value image) {
+  needCollector();
+  PartialValue one = getWord(1), top = getHeapTop();
+  PartialValue length = emit<arith::IndexCastOp>(
+      getType(Kind::Integer), emit<memref::DimOp>(image, toIndex(getWord(0))));
+  grow(emit<arith::SubIOp>(emit<arith::ShRUIOp>(length, one), one));
+  builder.append<func::CallOp>(getLoc(), importSymbol, TypeRange(),
+                               ValueRange{materialize(top), image});
+  return top;
 }

@@ -7,6 +7,7 @@
 #include "Machine.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Skeleton/SkeletonOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -41,6 +42,8 @@ static OwningOpRef<ModuleOp> evaluateProgram(Program &program,
       return nullptr;
     if (outcome == Machine::Outcome::Again)
       continue;
+    for (auto [place, text] : lessons.warnings)
+      emitWarning(place, text.getValue());
     for (auto [place, text] : lessons.remarks)
       emitRemark(place, text.getValue());
     finishModule(*module, options, heapWords);
@@ -56,11 +59,11 @@ OwningOpRef<ModuleOp> espalier::importScheme(llvm::SourceMgr &sources,
   context->loadDialect<arith::ArithDialect, cf::ControlFlowDialect,
                        dataflow::DataflowDialect, func::FuncDialect,
                        math::MathDialect, memref::MemRefDialect,
-                       scf::SCFDialect>();
+                       scf::SCFDialect, skeleton::SkeletonDialect>();
   SmallVector<Primitive, 0> primitives;
   for (ArrayRef<Primitive> group :
        {getArithmeticPrimitives(), getMathPrimitives(), getDataPrimitives(),
-        getTextPrimitives()})
+        getTextPrimitives(), getSkeletonPrimitives()})
     llvm::append_range(primitives, group);
   auto names = llvm::map_to_vector(
       primitives,

@@ -40,7 +40,8 @@ class Machine::Loop {
 public:
   Loop(Machine &machine, Activation &activation)
       : machine(machine), builder(machine.builder), activation(activation),
-        initial(activation.state), sizeAtStart(builder.getSize()) {}
+        initial(activation.state), sizeAtStart(builder.getSize()),
+        runsAtStart(machine.runs), skeletonsAtStart(machine.skeletonsMade) {}
 
   FailureOr<Progress> iterate(uint64_t done);
   FailureOr<Operation *> keep(unsigned peels = maxPeels);
@@ -81,7 +82,7 @@ private:
   pe::ResidualBuilder &builder;
   Activation &activation;
   const Vals initial;
-  int64_t sizeAtStart;
+  int64_t sizeAtStart, runsAtStart, skeletonsAtStart;
   /// The cells that the last round has passed on as flonums.
   SmallVector<int64_t> flonumCells;
 };
@@ -127,7 +128,11 @@ Progress Machine::Loop::judge(Arguments next, uint64_t done,
       (isStandard &&
        (llvm::any_of(next, isStaticVector) || machine.shrinks(last, next))))
     return Progress::Walked;
-  if ((usedHeap && size > maxMemoryLoopSize) ||
+  if (machine.lessons.unrollsSkeletons &&
+      machine.skeletonsMade != skeletonsAtStart)
+    return Progress::Walked;
+  // Each copy of a run would have processes of its own.
+  if (machine.runs != runsAtStart || (usedHeap && size > maxMemoryLoopSize) ||
       (done >= fewTrips && size > machine.budget.unroll / shareOfLongLoop))
     return Progress::Wasteful;
   return Progress::Ran;
@@ -212,24 +217,12 @@ void Machine::Loop::runRound(Block &block, Merge &carried, Merge &exit,
 void Machine::Loop::buildBackEdge(Block &block, const Merge &carried,
                                   PartialValue base, bool collects) {
   pe::ResidualBuilder::Scope scope(builder, block);
-  SmallVector<size_t> positions;
-  size_t count = 0;
-  forEachScalar(carried, [&](Kind kind) {
-    if (kind == Kind::Reference)
-      positions.push_back(count);
-    ++count;
-  });
-  PartialValues next(block.getArguments().take_front(count + collects));
-  if (collects) {
-    positions.append({count - 1, count});
-    PartialValues kept =
-        llvm::map_to_vector<4>(positions, [&](size_t at) { return next[at]; });
-    for (auto [position, value] :
-         llvm::zip(positions, machine.collectGarbage(base, kept)))
-      next[position] = value;
-  } else if (carried.allocates) {
+  PartialValues next(block.getArguments().take_front(
+      machine.getTypes(carried).size() + collects));
+  if (collects)
+    next = machine.collectGarbage(carried, base, next);
+  else if (carried.allocates)
     next.back() = base;
-  }
   builder.append<scf::YieldOp>(machine.getLoc(),
                                builder.materialize(next, machine.getLoc()));
 }
@@ -323,16 +316,15 @@ FailureOr<Operation *> Machine::Loop::keep(unsigned peels) {
     });
     machine.store.rollback(start.store);
     if (round < peels && !machine.isUnwinding() &&
+        machine.runs == runsAtStart &&
         builder.getSize() - start.code.size <= maxPeeledSize &&
         turnsInexact()) {
       before.reset();
       evaluator.rollback(start);
       return peel(peels);
     }
-    bool keepsReferences = machine.referenceStores != referenceStores;
-    forEachScalar(carried, [&](Kind kind) {
-      keepsReferences |= kind == Kind::Reference;
-    });
+    bool keepsReferences =
+        machine.referenceStores != referenceStores || hasReferences(carried);
     if (carried.widened || machine.isUnwinding() ||
         (carried.allocates && keepsReferences &&
          !std::exchange(collects, true))) {

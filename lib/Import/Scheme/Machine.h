@@ -13,8 +13,10 @@
 #ifndef ESPALIER_LIB_IMPORT_SCHEME_MACHINE_H
 #define ESPALIER_LIB_IMPORT_SCHEME_MACHINE_H
 
+#include "Items.h"
 #include "Program.h"
 #include "Shapes.h"
+#include "Skeletons.h"
 #include "espalier/Import/Scheme.h"
 #include "espalier/Passes/PartialEvaluation/Evaluator.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -40,6 +42,7 @@ llvm::ArrayRef<Primitive> getArithmeticPrimitives();
 llvm::ArrayRef<Primitive> getMathPrimitives();
 llvm::ArrayRef<Primitive> getDataPrimitives();
 llvm::ArrayRef<Primitive> getTextPrimitives();
+llvm::ArrayRef<Primitive> getSkeletonPrimitives();
 
 /// What one evaluation of the program passes on to the next.
 struct Lessons {
@@ -52,7 +55,16 @@ struct Lessons {
   llvm::DenseMap<pe::Site, llvm::StringRef> keptLoops, keptCalls;
   /// Why data is in the heap.
   llvm::SetVector<std::pair<mlir::Location, mlir::StringAttr>> remarks;
+  llvm::SetVector<std::pair<mlir::Location, mlir::StringAttr>> warnings;
   bool collectsGarbage = false;
+
+  /// By all that they hold.
+  std::map<std::tuple<const void *, SkeletonType::Composition, unsigned, size_t,
+                      int64_t, std::optional<int64_t>>,
+           SkeletonType>
+      skeletons;
+  /// Whether a skeleton depends on the variables of a loop.
+  bool unrollsSkeletons = false;
 };
 
 /// A residual function that is being built.
@@ -140,6 +152,8 @@ public:
   mlir::Location getLoc() const { return here; }
   /// Reports an error at once.
   Val fail(const llvm::Twine &message);
+  /// Likewise, unless the loops that make skeletons are yet to be unrolled.
+  Val failUnlessUnrolled(const llvm::Twine &message);
   /// Reports an error when, and if, the program gets here.
   Val trap(const llvm::Twine &message);
   Val trapType(llvm::StringRef expected, Val value);
@@ -205,6 +219,10 @@ public:
   Val withInteger(Val value, Continuation next);
   Val checkSize(Val exact);
 
+  // Run.cpp
+
+  Val runSkeleton(Val skeleton);
+
   // Text.cpp
 
   std::string describe(Val value, unsigned depth = 0);
@@ -219,6 +237,10 @@ public:
   pe::ResidualBuilder &builder;
   /// How often the program has read, written or raised an error.
   int64_t transfers = 0;
+  int64_t reads = 0, skeletonsMade = 0;
+  bool isInStage = false;
+  /// Empty where the program may read.
+  llvm::StringRef whyNotToRead;
   /// The primitive that is running.
   llvm::StringRef operation;
 
@@ -259,6 +281,14 @@ private:
   void leaveDeadArm(mlir::Value condition,
                     llvm::MutableArrayRef<pe::Evaluator::Arm> arms,
                     bool thenLives);
+  /// A scalar that does not matter is null, and so is the result if both are.
+  PartialValues chooseScalars(mlir::Value condition,
+                              llvm::MutableArrayRef<pe::Evaluator::Arm> arms,
+                              std::array<PartialValues, 2> scalars);
+  /// A branch whose arms give scalars, and change nothing but the heap.
+  PartialValues choose(PartialValue condition,
+                       llvm::function_ref<PartialValues()> thenArm,
+                       llvm::function_ref<PartialValues()> elseArm);
   Val mergeArms(mlir::Value condition,
                 llvm::MutableArrayRef<pe::Evaluator::Arm> arms,
                 Arguments results, Merge &merge);
@@ -283,6 +313,8 @@ private:
   Val callPrimitive(const Primitive &primitive, Arguments arguments,
                     size_t inspected);
   Val callClosure(Val closure, Arguments arguments, bool isTail);
+  /// False only if `procedure` is known not to take `count` arguments.
+  bool accepts(Val procedure, size_t count) const;
   Val enter(Vals state, bool isTail);
   Val trapArity(llvm::StringRef name, size_t given, unsigned least,
                 unsigned most);
@@ -298,10 +330,33 @@ private:
   bool startRound(Merge &merge, unsigned round);
 
   // Functions.cpp
+  mlir::StringAttr nameFunction(llvm::StringRef procedure);
+  mlir::func::FuncOp appendFunction(const Lambda *lambda, mlir::StringAttr name,
+                                    std::unique_ptr<mlir::Block> body,
+                                    mlir::TypeRange results);
   Val buildFunction(Activation &activation, llvm::StringRef reason);
   Val callFunction(Function &function, Arguments state);
 
+  // Run.cpp and Stages.cpp
+  class Planner;
+  class Run;
+
+  // Items.cpp, Send.cpp and Receive.cpp
+  class Formatter;
+  class Sender;
+  class Receiver;
+  /// Makes `format` fit `value`, and tells whether it had to change.
+  bool widen(Format &format, Val value);
+  llvm::SmallVector<mlir::Type> getTypes(const Format &format) const;
+  /// `value` is looked at only if it `isPresent`.
+  llvm::SmallVector<mlir::Value> send(const Format &format, Val value,
+                                      PartialValue isPresent);
+  /// `key` tells the classes of the new objects from all others.
+  Val receive(const Format &format, llvm::ArrayRef<mlir::Value> item,
+              uint64_t key);
+
   // Objects.cpp
+  Val create(const ObjectType &type, Class *origin, Arguments fields);
   Object *createStatic(const ObjectType &type, Class *origin, Arguments fields);
   Val readCell(int64_t position) const;
   void writeCell(int64_t position, Val value);
@@ -326,12 +381,19 @@ private:
   };
   PartialValue getHeapTop() const { return store.read({heapObject, 0}); }
   void setHeapTop(PartialValue top) { store.write({heapObject, 0}, top); }
+  mlir::Value toIndex(PartialValue word);
   PartialValue loadWord(mlir::Value array, PartialValue address);
   void storeWord(mlir::Value array, PartialValue address, PartialValue word);
+  /// Moves the end of the heap by `length` words and a header. Gives the old
+  /// end, or null.
+  PartialValue grow(PartialValue length);
   PartialValue reserve(PartialValue length, bool hasReferences);
   const Reference *allocate(const ObjectType &type, Class *origin,
                             PartialValue length);
   Val createInHeap(const ObjectType &type, Class *origin, Arguments fields);
+  /// A loop whose body changes nothing but the heap.
+  void forEachIndex(PartialValue count,
+                    llvm::function_ref<void(PartialValue)> body);
   void fill(const Reference &vector, PartialValue begin, PartialValue end,
             Val value);
   Val copyToHeap(Val value);
@@ -344,6 +406,13 @@ private:
   PartialValue getCollectionLimit(PartialValue top);
   PartialValues collectGarbage(PartialValue base,
                                llvm::ArrayRef<PartialValue> roots);
+  /// Likewise for the scalars of `merge`, which the limit follows.
+  PartialValues collectGarbage(const Merge &merge, PartialValue base,
+                               PartialValues scalars);
+  void needCollector();
+  /// Between an object, with all that it reaches, and an array.
+  mlir::Value pack(mlir::Value address);
+  PartialValue unpack(mlir::Value image);
 
   llvm::ArrayRef<Primitive> primitives;
   mlir::MLIRContext *context;
@@ -364,7 +433,7 @@ private:
   bool inTailCall = false;
   Unrolling unrolling = Unrolling::ByBudget;
   unsigned depth = 0, functionCount = 0;
-  int64_t steps = 0;
+  int64_t steps = 0, runs = 0;
   /// The serial number at the start of the innermost residual block, and of the
   /// innermost forcing of a promise.
   int64_t blockStart = 0, forceStart = 0;
@@ -394,7 +463,10 @@ void finishModule(mlir::ModuleOp module, const SchemeOptions &options,
 /// The symbols that emitted code refers to.
 constexpr llvm::StringLiteral wordsSymbol = "heap_words",
                               tagsSymbol = "heap_tags",
-                              collectorSymbol = "heap_collect";
+                              collectorSymbol = "heap_collect",
+                              packSymbol = "heap_pack",
+                              exportSymbol = "heap_export",
+                              importSymbol = "heap_import";
 
 } // namespace espalier::scheme
 

@@ -61,7 +61,10 @@ Object *Machine::createStatic(const ObjectType &type, Class *origin,
 }
 
 Val Machine::create(const ObjectType &type, Arguments fields) {
-  Class *origin = findClass(type);
+  return create(type, findClass(type), fields);
+}
+
+Val Machine::create(const ObjectType &type, Class *origin, Arguments fields) {
   return origin->getLeader().isPinned ? createInHeap(type, origin, fields)
                                       : createStatic(type, origin, fields);
 }

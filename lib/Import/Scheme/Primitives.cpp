@@ -38,12 +38,6 @@ static bool isNil(Val value) {
   return value->kind == Kind::Marker && cast<Atom>(value)->text == "()";
 }
 
-static bool isProcedure(Val value) {
-  return value->kind == Kind::Primitive ||
-         hasRole(value, ObjectType::Closure) ||
-         hasRole(value, ObjectType::Continuation);
-}
-
 static bool isWholeAndExact(Val value) {
   const auto *exact = dyn_cast<Exact>(value);
   return value->kind == Kind::Integer ||
@@ -163,208 +157,150 @@ static Val keepInMemory(Machine &machine, Arguments operands) {
 }
 
 static Val isEndOfFile(Machine &machine, Arguments operands) {
-  const auto *scalar = dyn_cast<Scalar>(operands.front());
-  if (scalar && scalar->kind == Kind::Float && scalar->residual &&
-      (isa<BlockArgument>(scalar->residual) ||
-       scalar->residual.getDefiningOp<dataflow::ReadOp>()))
+  // In a stage, the argument of a block is more likely an item than input.
+  auto mayBeInput = [&](Val option) {
+    const auto *scalar = dyn_cast_if_present<Scalar>(option);
+    return scalar && scalar->kind == Kind::Float && scalar->residual &&
+           (scalar->residual.getDefiningOp<dataflow::ReadOp>() ||
+            (isa<BlockArgument>(scalar->residual) && !machine.isInStage));
+  };
+  Arguments options = getOptions(operands.front());
+  if (!llvm::is_contained(options, machine.constants.eof) &&
+      llvm::any_of(options, mayBeInput))
     return machine.fail("testing for the end of the input is not supported; "
                         "read a count first");
-  return machine.getBoolean(operands.front() ==
-                            machine.constants.intern(Kind::Marker, "#!eof"));
+  return machine.wrap(machine.holds(operands.front(), [&](Val option) {
+    return option == machine.constants.eof;
+  }));
 }
 
 ArrayRef<Primitive> scheme::getDataPrimitives() {
   using enum ObjectType::Role;
   constexpr unsigned many = Primitive::many;
-  static constexpr Primitive table[] = {{"pair?", 1, 1, 0,
-                                         testType<isObjectOf<Pair>>},
-                                        {"vector?", 1, 1, 0,
-                                         testType<isObjectOf<Vector>>},
-                                        {"promise?", 1, 1, 0,
-                                         testType<isObjectOf<Promise>>},
-                                        {"%ratio?", 1, 1, 0,
-                                         testType<isObjectOf<Ratio>>},
-                                        {"null?", 1, 1, 0, testType<isNil>},
-                                        {"procedure?", 1, 1, 0,
-                                         testType<isProcedure>},
-                                        {"number?", 1, 1, 0,
-                                         testType<isNumber>},
-                                        {"%integer?", 1, 1, 0,
-                                         testType<isWholeAndExact>},
-                                        {"flonum?", 1, 1, 0,
-                                         testType<hasKind<Kind::Float>>},
-                                        {"boolean?", 1, 1, 0,
-                                         testType<hasKind<Kind::Boolean>>},
-                                        {"symbol?", 1, 1, 0,
-                                         testType<hasKind<Kind::Symbol>>},
-                                        {"%string?", 1, 1, 0,
-                                         testType<hasKind<Kind::String>>},
-                                        {"char?", 1, 1, 0,
-                                         testType<hasKind<Kind::Character>>},
+  static constexpr Primitive table[] = {
+      {"pair?", 1, 1, 0, testType<isObjectOf<Pair>>},
+      {"vector?", 1, 1, 0, testType<isObjectOf<Vector>>},
+      {"promise?", 1, 1, 0, testType<isObjectOf<Promise>>},
+      {"%ratio?", 1, 1, 0, testType<isObjectOf<Ratio>>},
+      {"null?", 1, 1, 0, testType<isNil>},
+      {"procedure?", 1, 1, 0, testType<isProcedure>},
+      {"number?", 1, 1, 0, testType<isNumber>},
+      {"%integer?", 1, 1, 0, testType<isWholeAndExact>},
+      {"flonum?", 1, 1, 0, testType<hasKind<Kind::Float>>},
+      {"boolean?", 1, 1, 0, testType<hasKind<Kind::Boolean>>},
+      {"symbol?", 1, 1, 0, testType<hasKind<Kind::Symbol>>},
+      {"%string?", 1, 1, 0, testType<hasKind<Kind::String>>},
+      {"char?", 1, 1, 0, testType<hasKind<Kind::Character>>},
 
-                                        {"%static?", 1, 1, 0,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.getBoolean(
-                                               isConstant(operands.front()));
-                                         }},
-                                        {"eof-object?", 1, 1, 1, isEndOfFile},
-                                        {"eqv?", 2, 2, 0, isSame},
-                                        {"not", 1, 1, 0,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           if (isConstant(operands.front()))
-                                             return machine.getBoolean(
-                                                 operands.front() ==
-                                                 machine.getBoolean(false));
-                                           return machine.wrap(
-                                               machine.emit<arith::XOrIOp>(
-                                                   machine.isTrue(
-                                                       operands.front()),
-                                                   machine.getBit(true)));
-                                         }},
+      {"%static?", 1, 1, 0,
+       [](Machine &machine, Arguments operands) {
+         return machine.getBoolean(isConstant(operands.front()));
+       }},
+      {"eof-object?", 1, 1, 0, isEndOfFile},
+      {"eqv?", 2, 2, 0, isSame},
+      {"not", 1, 1, 0,
+       [](Machine &machine, Arguments operands) {
+         if (isConstant(operands.front()))
+           return machine.getBoolean(operands.front() ==
+                                     machine.getBoolean(false));
+         return machine.wrap(machine.emit<arith::XOrIOp>(
+             machine.isTrue(operands.front()), machine.getBit(true)));
+       }},
 
-                                        {"cons", 2, 2, 0,
-                                         [](Machine &machine,
-                                            Arguments fields) {
-                                           return machine.create(
-                                               machine.constants.pair, fields);
-                                         }},
-                                        {"list", 0, many, 0,
-                                         [](Machine &machine, Arguments items) {
-                                           return machine.createList(items);
-                                         }},
-                                        {"car", 1, 1, 1, getPairField<0>},
-                                        {"cdr", 1, 1, 1, getPairField<1>},
-                                        {"set-car!", 2, 2, 1, setPairField<0>},
-                                        {"set-cdr!", 2, 2, 1, setPairField<1>},
+      {"cons", 2, 2, 0,
+       [](Machine &machine, Arguments fields) {
+         return machine.create(machine.constants.pair, fields);
+       }},
+      {"list", 0, many, 0,
+       [](Machine &machine, Arguments items) {
+         return machine.createList(items);
+       }},
+      {"car", 1, 1, 1, getPairField<0>},
+      {"cdr", 1, 1, 1, getPairField<1>},
+      {"set-car!", 2, 2, 1, setPairField<0>},
+      {"set-cdr!", 2, 2, 1, setPairField<1>},
 
-                                        {"vector", 0, many, 0,
-                                         [](Machine &machine, Arguments items) {
-                                           return machine.create(
-                                               machine.constants.vector, items);
-                                         }},
-                                        {"make-vector", 1, 2, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.createVector(
-                                               operands[0],
-                                               operands.size() == 2
-                                                   ? operands[1]
-                                                   : machine.getBoolean(false));
-                                         }},
-                                        {"vector-length", 1, 1, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return hasRole(operands[0], Vector)
-                                                      ? machine.getLength(
-                                                            operands[0])
-                                                      : machine.trapType(
-                                                            "a vector",
-                                                            operands[0]);
-                                         }},
-                                        {"vector-ref", 2, 2, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.getElement(
-                                               operands[0], operands[1]);
-                                         }},
-                                        {"vector-set!", 3, 3, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.setElement(
-                                               operands[0], operands[1],
-                                               operands[2]);
-                                         }},
+      {"vector", 0, many, 0,
+       [](Machine &machine, Arguments items) {
+         return machine.create(machine.constants.vector, items);
+       }},
+      {"make-vector", 1, 2, 1,
+       [](Machine &machine, Arguments operands) {
+         return machine.createVector(
+             operands[0],
+             operands.size() == 2 ? operands[1] : machine.getBoolean(false));
+       }},
+      {"vector-length", 1, 1, 1,
+       [](Machine &machine, Arguments operands) {
+         return hasRole(operands[0], Vector)
+                    ? machine.getLength(operands[0])
+                    : machine.trapType("a vector", operands[0]);
+       }},
+      {"vector-ref", 2, 2, 1,
+       [](Machine &machine, Arguments operands) {
+         return machine.getElement(operands[0], operands[1]);
+       }},
+      {"vector-set!", 3, 3, 1,
+       [](Machine &machine, Arguments operands) {
+         return machine.setElement(operands[0], operands[1], operands[2]);
+       }},
 
-                                        {"%make-record", 1, many, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.create(
-                                               *getDescribed(operands),
-                                               operands.drop_front());
-                                         }},
-                                        {"%record?", 2, 2, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.wrap(machine.holds(
-                                               operands[1], [&](Val option) {
-                                                 return getObjectType(option) ==
-                                                        getDescribed(operands);
-                                               }));
-                                         }},
-                                        {"%record-field", 4, 5, 2,
-                                         accessRecord},
+      {"%make-record", 1, many, 1,
+       [](Machine &machine, Arguments operands) {
+         return machine.create(*getDescribed(operands), operands.drop_front());
+       }},
+      {"%record?", 2, 2, 1,
+       [](Machine &machine, Arguments operands) {
+         return machine.wrap(machine.holds(operands[1], [&](Val option) {
+           return getObjectType(option) == getDescribed(operands);
+         }));
+       }},
+      {"%record-field", 4, 5, 2, accessRecord},
 
-                                        {"%make-promise", 1, 1, 0,
-                                         [](Machine &machine, Arguments state) {
-                                           return machine.create(
-                                               machine.constants.promise,
-                                               state);
-                                         }},
-                                        {"%promise-state", 1, 1, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return hasRole(operands[0], Promise)
-                                                      ? machine.getField(
-                                                            operands[0], 0)
-                                                      : machine.trapType(
-                                                            "a promise",
-                                                            operands[0]);
-                                         }},
-                                        {"%force", 2, 2, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return hasRole(operands[0], Promise)
-                                                      ? machine.force(
-                                                            operands[0],
-                                                            operands[1])
-                                                      : machine.trapType(
-                                                            "a promise",
-                                                            operands[0]);
-                                         }},
+      {"%make-promise", 1, 1, 0,
+       [](Machine &machine, Arguments state) {
+         return machine.create(machine.constants.promise, state);
+       }},
+      {"%promise-state", 1, 1, 1,
+       [](Machine &machine, Arguments operands) {
+         return hasRole(operands[0], Promise)
+                    ? machine.getField(operands[0], 0)
+                    : machine.trapType("a promise", operands[0]);
+       }},
+      {"%force", 2, 2, 1,
+       [](Machine &machine, Arguments operands) {
+         return hasRole(operands[0], Promise)
+                    ? machine.force(operands[0], operands[1])
+                    : machine.trapType("a promise", operands[0]);
+       }},
 
-                                        {"apply", 2, many, 0,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return spread(
-                                               machine, operands.front(),
-                                               Vals(operands.drop_front()
-                                                        .drop_back()),
-                                               operands.back());
-                                         }},
-                                        {"%fixed-parameters", 1, 1, 1,
-                                         countFixedParameters},
-                                        {"%call-with-rest", 2, many, 1,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return hasRole(operands.front(),
-                                                          Closure)
-                                                      ? machine.callWithRest(
-                                                            operands.front(),
-                                                            operands
-                                                                .drop_front())
-                                                      : nullptr;
-                                         }},
-                                        {"call-with-values", 2, 2, 0,
-                                         callWithValues},
-                                        {"call/cc", 1, 1, 0,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.callWithContinuation(
-                                               operands.front());
-                                         }},
-                                        {"%and-then", 2, 2, 0, callAndThen},
-                                        {"%with-unrolling", 2, 2, 0,
-                                         [](Machine &machine,
-                                            Arguments operands) {
-                                           return machine.callWithUnrolling(
-                                               operands[1],
-                                               operands[0] ==
-                                                   machine.getBoolean(true));
-                                         }},
-                                        {"subroutine", 1, 1, 1,
-                                         keepAsSubroutine},
-                                        {"in-memory", 1, 1, 1, keepInMemory}};
+      {"apply", 2, many, 0,
+       [](Machine &machine, Arguments operands) {
+         return spread(machine, operands.front(),
+                       Vals(operands.drop_front().drop_back()),
+                       operands.back());
+       }},
+      {"%fixed-parameters", 1, 1, 1, countFixedParameters},
+      {"%call-with-rest", 2, many, 1,
+       [](Machine &machine, Arguments operands) {
+         return hasRole(operands.front(), Closure)
+                    ? machine.callWithRest(operands.front(),
+                                           operands.drop_front())
+                    : nullptr;
+       }},
+      {"call-with-values", 2, 2, 0, callWithValues},
+      {"call/cc", 1, 1, 0,
+       [](Machine &machine, Arguments operands) {
+         return machine.callWithContinuation(operands.front());
+       }},
+      {"%and-then", 2, 2, 0, callAndThen},
+      {"%with-unrolling", 2, 2, 0,
+       [](Machine &machine, Arguments operands) {
+         return machine.callWithUnrolling(
+             operands[1], operands[0] == machine.getBoolean(true));
+       }},
+      {"subroutine", 1, 1, 1, keepAsSubroutine},
+      {"in-memory", 1, 1, 1, keepInMemory},
+  };
   return table;
 }

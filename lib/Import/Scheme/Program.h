@@ -72,6 +72,8 @@ struct Lambda {
   unsigned required = 0;
   bool hasRest = false;
   Node *body = nullptr;
+  /// The procedure that this one stands in.
+  const Lambda *parent = nullptr;
   /// Whether it is part of the prelude.
   bool isStandard() const { return !loc; }
 

@@ -102,6 +102,7 @@ void SlotResolver::visit(Node &node, bool isTail) {
 }
 
 void SlotResolver::visit(Lambda &lambda) {
+  lambda.parent = current ? &current->lambda : nullptr;
   Procedure procedure{lambda};
   llvm::SaveAndRestore inside(current, &procedure);
   for (Use &parameter : lambda.parameters)

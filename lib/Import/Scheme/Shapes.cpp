@@ -35,6 +35,12 @@ void scheme::forEachScalar(const Merge &merge, function_ref<void(Kind)> visit) {
     visit(Kind::Integer);
 }
 
+bool scheme::hasReferences(const Merge &merge) {
+  bool found = false;
+  forEachScalar(merge, [&](Kind kind) { found |= kind == Kind::Reference; });
+  return found;
+}
+
 SmallVector<Type> Machine::getTypes(const Merge &merge) const {
   SmallVector<Type> types;
   forEachScalar(merge, [&](Kind kind) { types.push_back(getType(kind)); });

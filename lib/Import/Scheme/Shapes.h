@@ -79,6 +79,7 @@ struct Merge {
 /// counts as a boolean or an integer.
 void forEachScalar(const Shape &shape, llvm::function_ref<void(Kind)> visit);
 void forEachScalar(const Merge &merge, llvm::function_ref<void(Kind)> visit);
+bool hasReferences(const Merge &merge);
 
 } // namespace espalier::scheme
 

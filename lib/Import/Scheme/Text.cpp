@@ -60,6 +60,9 @@ std::string Machine::describe(Val value, unsigned level) {
 }
 
 static Val readNumber(Machine &machine, Arguments) {
+  if (!machine.whyNotToRead.empty())
+    return machine.fail(machine.whyNotToRead);
+  ++machine.reads;
   ++machine.transfers;
   return machine.wrap(machine.builder
                           .append<dataflow::ReadOp>(

@@ -56,6 +56,7 @@ struct ObjectType {
     /// A run-time fraction, which may not be in lowest terms.
     Ratio,
     Continuation,
+    Skeleton,
     /// The result of code that does not return, but goes on in an activation
     /// that is under way, with the fields.
     Jump
@@ -188,6 +189,7 @@ public:
   const Val nil = intern(Kind::Marker, "()");
   const Val unspecified = intern(Kind::Marker, "#!unspecific");
   const Val unassigned = intern(Kind::Marker, "#!unassigned");
+  const Val eof = intern(Kind::Marker, "#!eof");
   const ObjectType pair{ObjectType::Pair, "pair", 2};
   const ObjectType vector{ObjectType::Vector, "vector"};
   const ObjectType box{ObjectType::Box, "variable", 1};
@@ -204,6 +206,12 @@ inline const ObjectType *getObjectType(Val value) {
 inline bool hasRole(Val value, ObjectType::Role role) {
   const ObjectType *type = getObjectType(value);
   return type && type->role == role;
+}
+
+inline bool isProcedure(Val value) {
+  return value->kind == Kind::Primitive ||
+         hasRole(value, ObjectType::Closure) ||
+         hasRole(value, ObjectType::Continuation);
 }
 
 /// Whether `value` is a number, a boolean or an atom that is known.
