@@ -29,6 +29,7 @@ espalier_add_sources(
   Eval.cpp
   Expander.cpp
   Finish.cpp
+  Foreign.cpp
   Heap.cpp
   Items.cpp
   Loops.cpp

@@ -44,6 +44,9 @@ bool Machine::accepts(Val procedure, size_t count) const {
     const Primitive &primitive = primitives[cast<Atom>(procedure)->index];
     return count >= primitive.minArguments && count <= primitive.maxArguments;
   }
+  if (hasRole(procedure, ObjectType::Foreign))
+    return count == static_cast<const ForeignType &>(*getObjectType(procedure))
+                        .signature.getNumInputs();
   if (!hasRole(procedure, ObjectType::Closure))
     return true;
   const Lambda &lambda = *getObjectType(procedure)->lambda;
@@ -84,6 +87,9 @@ Val Machine::call(Val callee, Arguments arguments, bool isTail) {
     return then(fetch(callee), [&](Val closure) {
       return callClosure(closure, arguments, isTail);
     });
+  if (hasRole(callee, ObjectType::Foreign))
+    return callForeign(static_cast<const ForeignType &>(*getObjectType(callee)),
+                       arguments);
   if (!hasRole(callee, ObjectType::Continuation))
     return trap(describe(callee) + " is called, but is not a procedure");
   const ObjectType *exit = getObjectType(callee)->exit;
@@ -228,11 +234,14 @@ Val Machine::activate(Activation &activation) {
       !reason.empty())
     return buildFunction(activation, reason);
   pe::Evaluator::Checkpoint start = evaluator.getCheckpoint();
+  // A loop puts the arguments of each iteration in their place.
+  Vals arguments = activation.state;
   Val result = runLoop(activation);
   if (unwinding != Unwinding::ToActivation || abandoned != &activation)
     return result;
   unwinding = Unwinding::No;
   evaluator.rollback(start);
+  activation.state = arguments;
   budget.work = activation.workAtStart;
   lessons.keptCalls[activation.getKey()] = whyAbandoned;
   return buildFunction(activation, whyAbandoned);

@@ -158,7 +158,11 @@ Val Machine::fail(const Twine &message) {
 }
 
 Val Machine::failUnlessUnrolled(const Twine &message) {
-  isStale |= !std::exchange(lessons.unrollsSkeletons, true);
+  const Activation *loop = active;
+  while (loop && !(loop->isKeptLoop &&
+                   lessons.unrolledLoops.insert(loop->lambda).second))
+    loop = loop->caller;
+  isStale |= loop || !std::exchange(lessons.unrollsSkeletons, true);
   return fail(message);
 }
 

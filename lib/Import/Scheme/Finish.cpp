@@ -281,7 +281,7 @@ static void completeExtents(ModuleOp module) {
 }
 
 void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
-                          int64_t heapWords) {
+                          const Lessons &lessons, int64_t heapWords) {
   liftFunctions(cast<func::FuncOp>(module.getBody()->front()));
   DenseMap<StringRef, Operation *> stages = findStages(module);
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
@@ -301,5 +301,11 @@ void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
   mergeEqualFunctions(module);
   addHeap(module, options, heapWords);
   completeExtents(module);
+  auto builder = OpBuilder::atBlockBegin(module.getBody());
+  for (const auto &[name, type] : lessons.foreign)
+    if (!SymbolTable::symbolKnownUseEmpty(builder.getStringAttr(name),
+                                          &module.getBodyRegion()))
+      func::FuncOp::create(builder, type.loc, name, type.signature)
+          .setPrivate();
   shortenStageNames(module);
 }

@@ -46,7 +46,7 @@ static OwningOpRef<ModuleOp> evaluateProgram(Program &program,
       emitWarning(place, text.getValue());
     for (auto [place, text] : lessons.remarks)
       emitRemark(place, text.getValue());
-    finishModule(*module, options, heapWords);
+    finishModule(*module, options, lessons, heapWords);
     return succeeded(verify(*module)) ? std::move(module) : nullptr;
   }
   emitError(loc, "the layout of this program's run-time data does not settle");

@@ -128,8 +128,9 @@ Progress Machine::Loop::judge(Arguments next, uint64_t done,
       (isStandard &&
        (llvm::any_of(next, isStaticVector) || machine.shrinks(last, next))))
     return Progress::Walked;
-  if (machine.lessons.unrollsSkeletons &&
-      machine.skeletonsMade != skeletonsAtStart)
+  if (machine.lessons.unrolledLoops.contains(activation.lambda) ||
+      (machine.lessons.unrollsSkeletons && machine.runs == runsAtStart &&
+       machine.skeletonsMade != skeletonsAtStart))
     return Progress::Walked;
   // Each copy of a run would have processes of its own.
   if (machine.runs != runsAtStart || (usedHeap && size > maxMemoryLoopSize) ||
@@ -284,6 +285,7 @@ FailureOr<Operation *> Machine::Loop::peel(unsigned peels) {
 
 FailureOr<Operation *> Machine::Loop::keep(unsigned peels) {
   pe::Evaluator &evaluator = machine.evaluator;
+  llvm::SaveAndRestore keeping(activation.isKeptLoop, true);
   llvm::SaveAndRestore atHead(machine.here,
                               activation.lambda->isStandard()
                                   ? machine.here

@@ -58,12 +58,15 @@ struct Lessons {
   llvm::SetVector<std::pair<mlir::Location, mlir::StringAttr>> warnings;
   bool collectsGarbage = false;
 
+  std::map<llvm::StringRef, ForeignType> foreign;
   /// By all that they hold.
   std::map<std::tuple<const void *, SkeletonType::Composition, unsigned, size_t,
                       int64_t, std::optional<int64_t>>,
            SkeletonType>
       skeletons;
-  /// Whether a skeleton depends on the variables of a loop.
+  /// The loops on whose variables a skeleton depends, and whether the same is
+  /// assumed of all that make skeletons but run none.
+  llvm::DenseSet<const Lambda *> unrolledLoops;
   bool unrollsSkeletons = false;
 };
 
@@ -88,6 +91,7 @@ struct Activation {
   /// Of the tail calls that start the activation again.
   const ObjectType *jump = nullptr;
   Function *function = nullptr;
+  bool isKeptLoop = false;
 
   /// Enclosing activations of the same procedure: the nearest, the farthest,
   /// and the one in which recursion first depended on a run-time condition.
@@ -219,6 +223,10 @@ public:
   Val withInteger(Val value, Continuation next);
   Val checkSize(Val exact);
 
+  // Foreign.cpp
+
+  Val declareForeign(Val name, Val parameters, Val result);
+
   // Run.cpp
 
   Val runSkeleton(Val skeleton);
@@ -336,6 +344,11 @@ private:
                                     mlir::TypeRange results);
   Val buildFunction(Activation &activation, llvm::StringRef reason);
   Val callFunction(Function &function, Arguments state);
+
+  // Foreign.cpp
+  mlir::Value passToForeign(Val value, mlir::Type type);
+  Val receiveFromForeign(mlir::Value result);
+  Val callForeign(const ForeignType &type, Arguments arguments);
 
   // Run.cpp and Stages.cpp
   class Planner;
@@ -458,7 +471,7 @@ bool isNumber(Val value);
 
 /// Completes `module`, whose `@main` a machine has filled.
 void finishModule(mlir::ModuleOp module, const SchemeOptions &options,
-                  int64_t heapWords);
+                  const Lessons &lessons, int64_t heapWords);
 
 /// The symbols that emitted code refers to.
 constexpr llvm::StringLiteral wordsSymbol = "heap_words",

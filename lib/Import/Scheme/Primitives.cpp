@@ -300,6 +300,10 @@ ArrayRef<Primitive> scheme::getDataPrimitives() {
              operands[1], operands[0] == machine.getBoolean(true));
        }},
       {"subroutine", 1, 1, 1, keepAsSubroutine},
+      {"c-procedure", 3, 3, 0,
+       [](Machine &machine, Arguments operands) {
+         return machine.declareForeign(operands[0], operands[1], operands[2]);
+       }},
       {"in-memory", 1, 1, 1, keepInMemory},
   };
   return table;

@@ -31,6 +31,8 @@ static StringRef getStageName(Val procedure) {
   if (procedure->kind == Kind::Primitive)
     return cast<Atom>(procedure)->text.ltrim('%');
   const ObjectType *type = getObjectType(procedure);
+  if (hasRole(procedure, ObjectType::Foreign))
+    return type->name;
   for (const Lambda *lambda = type ? type->lambda : nullptr;
        lambda && lambda->parent; lambda = lambda->parent)
     if (lambda->type.name != "lambda")

@@ -104,8 +104,8 @@ static Val makeSeq(Machine &machine, Arguments operands) {
 template <SkeletonType::Composition composition>
 static Val makeComposition(Machine &machine, Arguments parts) {
   if (parts.empty())
-    return machine.fail("'" + machine.operation +
-                        "' needs at least one skeleton");
+    return machine.failUnlessUnrolled("'" + machine.operation +
+                                      "' needs at least one skeleton");
   SkeletonType type{{}, composition, {}, /*streams=*/0};
   for (auto [position, part] : llvm::enumerate(parts)) {
     size_t streams = countStreams(machine, part);
@@ -114,7 +114,7 @@ static Val makeComposition(Machine &machine, Arguments parts) {
     if (composition == SkeletonType::Pardo || position == 0)
       type.streams += streams;
     else if (streams != type.streams)
-      return machine.fail(
+      return machine.failUnlessUnrolled(
           "part " + Twine(position + 1) + " of this 'pipe' takes " +
           Twine(streams) + (streams == 1 ? " stream" : " streams") +
           ", but the part before it gives " + Twine(type.streams) +
@@ -134,8 +134,9 @@ static Val makeReplication(Machine &machine, Arguments operands) {
     worker = makeSeq(machine, worker);
   size_t streams = worker ? countStreams(machine, worker) : 0;
   if (streams > 1)
-    machine.fail("the worker of '" + machine.operation +
-                 "' must take one stream, but takes " + Twine(streams));
+    machine.failUnlessUnrolled("the worker of '" + machine.operation +
+                               "' must take one stream, but takes " +
+                               Twine(streams));
   return streams == 1 ? createSkeleton(machine, type, worker) : nullptr;
 }
 

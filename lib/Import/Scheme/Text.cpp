@@ -33,7 +33,11 @@ std::string Machine::describe(Val value, unsigned level) {
                                         : "#[run-time value]";
   if (!isa<Object>(value) || type->role > ObjectType::Vector ||
       level == maxShownLevels)
-    return ("#[" + Twine(type->lambda ? "procedure " : "") + type->name + "]")
+    return ("#[" +
+            Twine(type->lambda || type->role == ObjectType::Foreign
+                      ? "procedure "
+                      : "") +
+            type->name + "]")
         .str();
 
   Vals items;

@@ -8,6 +8,7 @@
 #define ESPALIER_LIB_IMPORT_SCHEME_VALUES_H
 
 #include "espalier/Passes/PartialEvaluation/ResidualBuilder.h"
+#include "mlir/IR/BuiltinTypes.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/Allocator.h"
 
@@ -56,6 +57,8 @@ struct ObjectType {
     /// A run-time fraction, which may not be in lowest terms.
     Ratio,
     Continuation,
+    /// A C function.
+    Foreign,
     Skeleton,
     /// The result of code that does not return, but goes on in an activation
     /// that is under way, with the fields.
@@ -67,6 +70,11 @@ struct ObjectType {
   const Lambda *lambda = nullptr;
   /// Where a continuation leads, or null once that has returned.
   const ObjectType *exit = nullptr;
+};
+
+struct ForeignType : ObjectType {
+  mlir::FunctionType signature;
+  mlir::Location loc;
 };
 
 struct Datum {
@@ -211,6 +219,7 @@ inline bool hasRole(Val value, ObjectType::Role role) {
 inline bool isProcedure(Val value) {
   return value->kind == Kind::Primitive ||
          hasRole(value, ObjectType::Closure) ||
+         hasRole(value, ObjectType::Foreign) ||
          hasRole(value, ObjectType::Continuation);
 }
 
