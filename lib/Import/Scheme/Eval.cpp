@@ -162,7 +162,13 @@ Val Machine::failUnlessUnrolled(const Twine &message) {
   while (loop && !(loop->isKeptLoop &&
                    lessons.unrolledLoops.insert(loop->lambda).second))
     loop = loop->caller;
-  isStale |= loop || !std::exchange(lessons.unrollsSkeletons, true);
+  if (!isUnwinding() &&
+      (loop || !std::exchange(lessons.unrollsSkeletons, true))) {
+    // What had to stay inside a loop need not, once that is unrolled.
+    lessons.keptCalls.clear();
+    lessons.keptLoops.clear();
+    isStale = true;
+  }
   return fail(message);
 }
 

@@ -69,11 +69,9 @@ static Kind getNumberKind(Type type) {
 Value Machine::passToForeign(Val value, Type type) {
   auto array = dyn_cast<MemRefType>(type);
   if (!array) {
-    Val number = split(value, [&](Val option) {
-      if (getNumberKind(type) == Kind::Integer)
-        return withInteger(option, [](Val integer) { return integer; });
-      return isNumber(option) ? toFloat(option) : trapType("a number", option);
-    });
+    Val number = type.isFloat()
+                     ? toFloat(value)
+                     : withInteger(value, [](Val integer) { return integer; });
     return number ? materialize(lift(number)) : nullptr;
   }
   if (!hasRole(value, ObjectType::Vector)) {
