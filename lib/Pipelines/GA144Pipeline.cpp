@@ -21,6 +21,8 @@
 #include "espalier/Pipelines/Input.h"
 #include "espalier/Pipelines/Pipelines.h"
 
+#include "llvm/ADT/StringSwitch.h"
+
 using namespace mlir;
 using namespace espalier;
 
@@ -68,8 +70,10 @@ static void addCodeGeneration(OpPassManager &pm, const PipelineOptions &options,
                               unsigned effort) {
   pm.addPass(createLowerToWords());
   f18a::LowerToF18AOptions lowering;
-  lowering.objective = options.objective == "size" ? f18a::Objective::Size
-                                                   : f18a::Objective::Time;
+  lowering.objective = llvm::StringSwitch<f18a::Objective>(options.objective)
+                           .Case("size", f18a::Objective::Size)
+                           .Case("energy", f18a::Objective::Energy)
+                           .Default(f18a::Objective::Time);
   lowering.effort = effort;
   pm.addPass(f18a::createLowerToF18A(lowering));
 }

@@ -1,12 +1,6 @@
-//===- BitFacts.cpp - What is known of each word --------------------------===//
+//===- BitFacts.cpp - What is known of a word -----------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
-//
-//===----------------------------------------------------------------------===//
-//
-// An optimistic fixed point: a value has no facts until something reaches it,
-// and from then on only loses them. An array or a channel has the facts common
-// to all that is put into it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -14,242 +8,194 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
-#include "llvm/IR/ConstantRange.h"
-
-#include <deque>
 
 using namespace mlir;
 using namespace espalier;
+using namespace espalier::f18a;
 using namespace espalier::f18a::codegen;
 using ga144::wordBits;
+using llvm::ConstantRange;
 using llvm::KnownBits;
 
-BitFacts::BitFacts(const KnownBits &bits, unsigned minSignBits) {
-  // Bits conflict only in a result that is undefined.
-  if (!bits.hasConflict())
-    known = bits;
-  signBits = std::clamp(minSignBits, known.countMinSignBits(), wordBits);
+std::optional<ga144::Word> codegen::getConstant(Value value) {
+  APInt number;
+  if (!matchPattern(value, m_ConstantInt(&number)))
+    return std::nullopt;
+  return ga144::toWord(number.getZExtValue());
+}
+
+BitFacts::BitFacts(const KnownBits &bits, const ConstantRange &bounds) {
+  // The two contradict each other only in a result that is undefined.
+  KnownBits both = bits.unionWith(bounds.toKnownBits());
+  if (both.hasConflict())
+    return;
+  ConstantRange common =
+      bounds.intersectWith(ConstantRange::fromKnownBits(both, true));
+  if (common.isEmptySet())
+    return;
+  known = both;
+  range = common;
 }
 
 BitFacts BitFacts::exactly(ga144::Word word) {
-  return KnownBits::makeConstant(APInt(wordBits, word));
+  APInt number(wordBits, word);
+  return {KnownBits::makeConstant(number), number};
 }
 
-static BitFacts join(const BitFacts &lhs, const BitFacts &rhs) {
-  return {lhs.known.intersectWith(rhs.known),
-          std::min(lhs.signBits, rhs.signBits)};
+BitFacts BitFacts::join(const BitFacts &other) const {
+  return {known.intersectWith(other.known), range.unionWith(other.range)};
+}
+
+BitFacts BitFacts::meet(const BitFacts &other) const {
+  return {known.unionWith(other.known), range.intersectWith(other.range)};
+}
+
+//===----------------------------------------------------------------------===//
+// Arithmetic
+//===----------------------------------------------------------------------===//
+
+static ConstantRange getProducts(const ConstantRange &lhs,
+                                 const ConstantRange &rhs) {
+  return lhs.signExtend(2 * wordBits).smul_fast(rhs.signExtend(2 * wordBits));
+}
+
+bool codegen::isProductExact(const BitFacts &lhs, const BitFacts &rhs) {
+  return getProducts(lhs.range, rhs.range).getMinSignedBits() <= wordBits;
 }
 
 /// The facts of the signed product, shifted right.
-static BitFacts multiply(const BitFacts &lhs, const BitFacts &rhs,
-                         unsigned shift) {
-  KnownBits product = KnownBits::mul(lhs.known.sext(2 * wordBits),
-                                     rhs.known.sext(2 * wordBits));
-  int signBits = int(lhs.signBits + rhs.signBits + shift) - int(wordBits + 1);
-  return {product.extractBits(wordBits, shift),
-          unsigned(std::max(signBits, 1))};
+static BitFacts getProductFacts(const BitFacts &lhs, const BitFacts &rhs,
+                                unsigned shift, bool isSquare) {
+  KnownBits bits = KnownBits::mul(lhs.known.sext(2 * wordBits),
+                                  rhs.known.sext(2 * wordBits));
+  ConstantRange products = getProducts(lhs.range, rhs.range);
+  if (isSquare)
+    products = products.smax(APInt::getZero(2 * wordBits));
+  return {bits.extractBits(wordBits, shift),
+          products.ashr(APInt(2 * wordBits, shift)).truncate(wordBits)};
 }
 
-/// The facts of the only result of `op`, from those of its two operands.
-static BitFacts transfer(Operation *op, const BitFacts &lhs,
-                         const BitFacts &rhs) {
+BitFacts codegen::transfer(Operation *op, const BitFacts &lhs,
+                           const BitFacts &rhs) {
   const KnownBits &x = lhs.known, &y = rhs.known;
-  unsigned signBits = std::min(lhs.signBits, rhs.signBits);
-  unsigned least = y.getMinValue().getZExtValue();
-  unsigned most =
-      std::min<unsigned>(y.getMaxValue().getZExtValue(), lhs.signBits);
+  const ConstantRange &a = lhs.range, &b = rhs.range;
+  bool isSquare = op->getOperand(0) == op->getOperand(1);
+  // A bitwise op keeps the copies of the sign that both operands have.
+  auto bitwise = [&](const KnownBits &bits, const ConstantRange &range) {
+    unsigned width = std::max(a.getMinSignedBits(), b.getMinSignedBits());
+    ConstantRange extended =
+        ConstantRange::getFull(width).sextOrTrunc(wordBits);
+    return BitFacts(bits, range.intersectWith(extended));
+  };
   return TypeSwitch<Operation *, BitFacts>(op)
       .Case([&](arith::AddIOp) {
-        return BitFacts(KnownBits::add(x, y), signBits - 1);
+        return BitFacts(KnownBits::add(x, y), a.add(b));
       })
       .Case([&](arith::SubIOp) {
-        return BitFacts(KnownBits::sub(x, y), signBits - 1);
+        return BitFacts(KnownBits::sub(x, y), a.sub(b));
       })
-      .Case([&](arith::AndIOp) { return BitFacts(x & y, signBits); })
-      .Case([&](arith::OrIOp) { return BitFacts(x | y, signBits); })
-      .Case([&](arith::XOrIOp) { return BitFacts(x ^ y, signBits); })
+      .Case([&](arith::AndIOp) { return bitwise(x & y, a.binaryAnd(b)); })
+      .Case([&](arith::OrIOp) { return bitwise(x | y, a.binaryOr(b)); })
+      .Case([&](arith::XOrIOp) { return bitwise(x ^ y, a.binaryXor(b)); })
       .Case([&](arith::ShLIOp) {
-        return BitFacts(KnownBits::shl(x, y), lhs.signBits - most);
+        ConstantRange powers = BitFacts::exactly(1).range.shl(b);
+        return BitFacts(KnownBits::shl(x, y), a.multiply(powers));
       })
       .Case([&](arith::ShRSIOp) {
-        return BitFacts(KnownBits::ashr(x, y), lhs.signBits + least);
+        return BitFacts(KnownBits::ashr(x, y), a.ashr(b));
       })
-      .Case([&](arith::ShRUIOp) { return KnownBits::lshr(x, y); })
-      .Case([&](arith::MulIOp) { return multiply(lhs, rhs, 0); })
+      .Case([&](arith::ShRUIOp) {
+        return BitFacts(KnownBits::lshr(x, y), a.lshr(b));
+      })
+      .Case(
+          [&](arith::MulIOp) { return getProductFacts(lhs, rhs, 0, isSquare); })
       .Case([&](dataflow::MulShiftOp op) {
-        return multiply(lhs, rhs, op.getShift());
+        return getProductFacts(lhs, rhs, op.getShift(), isSquare);
       })
-      .Case([&](arith::DivSIOp) { return KnownBits::sdiv(x, y); })
-      .Case([&](arith::DivUIOp) { return KnownBits::udiv(x, y); })
-      .Case([&](arith::RemSIOp) { return KnownBits::srem(x, y); })
-      .Case([&](arith::RemUIOp) { return KnownBits::urem(x, y); })
+      .Case([&](arith::DivSIOp) {
+        // The one quotient that overflows is missing from LLVM's range.
+        bool mayWrap = a.getSignedMin().isMinSignedValue() &&
+                       b.contains(APInt::getAllOnes(wordBits));
+        return mayWrap ? BitFacts()
+                       : BitFacts(KnownBits::sdiv(x, y), a.sdiv(b));
+      })
+      .Case([&](arith::DivUIOp) {
+        return BitFacts(KnownBits::udiv(x, y), a.udiv(b));
+      })
+      .Case([&](arith::RemSIOp) {
+        return BitFacts(KnownBits::srem(x, y), a.srem(b));
+      })
+      .Case([&](arith::RemUIOp) {
+        return BitFacts(KnownBits::urem(x, y), a.urem(b));
+      })
       .Default(BitFacts());
 }
 
-namespace {
-class Solver {
-public:
-  BitFactMap solve(spatial::NetworkOp network) {
-    network.walk<WalkOrder::PreOrder>([&](Operation *op) {
-      enqueue(op);
-      if (auto receive = dyn_cast<spatial::ReceiveOp>(op))
-        channels[receive.getChannelAttr()].received.push_back(op->getResult(0));
-    });
-    while (!worklist.empty()) {
-      Operation *op = worklist.front();
-      worklist.pop_front();
-      queued.erase(op);
-      visit(op);
-    }
-    return std::move(facts);
-  }
+//===----------------------------------------------------------------------===//
+// Conditions
+//===----------------------------------------------------------------------===//
 
-private:
-  struct Channel {
-    std::optional<BitFacts> facts;
-    SmallVector<Value> received;
-  };
-
-  void enqueue(Operation *op) {
-    if (queued.insert(op).second)
-      worklist.push_back(op);
-  }
-
-  void reach(Value value, const BitFacts &incoming) {
-    auto [entry, isNew] = facts.try_emplace(value, incoming);
-    BitFacts joined = join(entry->second, incoming);
-    if (!isNew && joined == entry->second)
-      return;
-    entry->second = joined;
-    for (Operation *user : value.getUsers())
-      enqueue(user);
-  }
-
-  void flow(ValueRange sources, ValueRange targets) {
-    for (auto [source, target] : llvm::zip(sources, targets))
-      if (facts.contains(source))
-        reach(target, facts.lookup(source));
-  }
-
-  void visit(Operation *op);
-  void visitStorage(spatial::StorageOp op);
-  void visitSend(spatial::SendOp op);
-  void visitFor(scf::ForOp op);
-  void visitYield(scf::YieldOp op);
-  void visitAssume(dataflow::AssumeOp op);
-  void visitArithmetic(Operation *op);
-
-  BitFactMap facts;
-  DenseMap<Attribute, Channel> channels;
-  std::deque<Operation *> worklist;
-  DenseSet<Operation *> queued;
-};
-} // namespace
-
-void Solver::visit(Operation *op) {
-  TypeSwitch<Operation *>(op)
-      .Case([&](spatial::StorageOp op) { visitStorage(op); })
-      .Case([&](spatial::SendOp op) { visitSend(op); })
-      .Case([&](scf::ForOp op) { visitFor(op); })
-      .Case([&](scf::YieldOp op) { visitYield(op); })
-      .Case([&](scf::WhileOp op) {
-        flow(op.getInits(), op.getBeforeArguments());
-      })
-      .Case([&](scf::ConditionOp op) {
-        auto loop = cast<scf::WhileOp>(op->getParentOp());
-        flow(op.getArgs(), loop.getAfterArguments());
-        flow(op.getArgs(), loop.getResults());
-      })
-      .Case([&](spatial::CallOp op) {
-        flow(op.getArguments(), op.getSubroutine().getBody()->getArguments());
-      })
-      .Case([&](spatial::YieldOp op) {
-        for (Operation *call : op->getParentOp()->getUsers())
-          flow(op.getValues(), call->getResults());
-      })
-      .Case([&](arith::SelectOp op) {
-        flow(op.getTrueValue(), op.getResult());
-        flow(op.getFalseValue(), op.getResult());
-      })
-      .Case([&](dataflow::AssumeOp op) { visitAssume(op); })
-      .Case([&](memref::LoadOp op) { flow(op.getMemRef(), op.getResult()); })
-      .Case([&](memref::StoreOp op) { flow(op.getValue(), op.getMemRef()); })
-      .Case<spatial::ReceiveOp, scf::IfOp>([](Operation *) {})
-      .Default([&](Operation *op) { visitArithmetic(op); });
+/// Turns the range of `result` into that of the one operand that is not
+/// constant, and returns that operand, or null if the op has no such inverse.
+static Value invertOp(Value result, ConstantRange &range) {
+  Operation *op = result.getDefiningOp();
+  if (!isa_and_present<arith::AddIOp, arith::SubIOp, arith::XOrIOp>(op))
+    return {};
+  bool isFirst = !getConstant(op->getOperand(0));
+  std::optional<ga144::Word> other = getConstant(op->getOperand(isFirst));
+  if (!other)
+    return {};
+  ConstantRange constant = APInt(wordBits, *other);
+  if (isa<arith::AddIOp>(op))
+    range = range.sub(constant);
+  else if (isa<arith::SubIOp>(op))
+    range = isFirst ? range.add(constant) : constant.sub(range);
+  else if (range.getSingleMissingElement())
+    range = range.inverse().binaryXor(constant).inverse();
+  else
+    range = range.binaryXor(constant);
+  return op->getOperand(!isFirst);
 }
 
-void Solver::visitStorage(spatial::StorageOp op) {
-  if (!op.getContents())
-    return reach(op, BitFacts::exactly(0));
-  for (const APInt &word : op.getContents()->getValues<APInt>())
-    reach(op, KnownBits::makeConstant(word));
+std::optional<BitFacts> codegen::narrow(const BitFacts &facts, Value value,
+                                        Value condition, bool outcome) {
+  using enum arith::CmpIPredicate;
+  auto comparison = condition.getDefiningOp<arith::CmpIOp>();
+  if (!comparison)
+    return facts;
+  arith::CmpIPredicate test = comparison.getPredicate();
+  APInt zero = APInt::getZero(wordBits);
+  ConstantRange allowed =
+      test == eq || test == ne
+          ? ConstantRange(zero)
+          : ConstantRange(zero, APInt::getSignedMinValue(wordBits));
+  if (outcome != (test == eq || test == sge))
+    allowed = allowed.inverse();
+
+  constexpr unsigned maxOps = 3;
+  Value tested = comparison.getLhs();
+  for (unsigned count = 0; count < maxOps && tested && tested != value; ++count)
+    tested = invertOp(tested, allowed);
+  if (tested != value)
+    return facts;
+  ConstantRange range = facts.range.intersectWith(allowed);
+  if (range.isEmptySet() ||
+      facts.known.unionWith(range.toKnownBits()).hasConflict())
+    return std::nullopt;
+  return BitFacts(facts.known, range);
 }
 
-void Solver::visitSend(spatial::SendOp op) {
-  if (!facts.contains(op.getOperand(0)))
-    return;
-  Channel &channel = channels[op.getChannelAttr()];
-  BitFacts sent = facts.lookup(op.getOperand(0));
-  BitFacts joined = join(channel.facts.value_or(sent), sent);
-  if (std::exchange(channel.facts, joined) != joined)
-    for (Value value : channel.received)
-      reach(value, joined);
-}
-
-void Solver::visitFor(scf::ForOp op) {
-  flow(op.getInitArgs(), op.getRegionIterArgs());
-  flow(op.getInitArgs(), op.getResults());
-  if (!facts.contains(op.getUpperBound()))
-    return;
-  APInt last = facts.lookup(op.getUpperBound()).known.getMaxValue();
-  KnownBits index(wordBits);
-  index.Zero.setHighBits(last.usub_sat(APInt(wordBits, 1)).countl_zero());
-  reach(op.getInductionVar(), index);
-}
-
-void Solver::visitYield(scf::YieldOp op) {
-  Operation *parent = op->getParentOp();
-  if (auto loop = dyn_cast<LoopLikeOpInterface>(parent))
-    flow(op.getOperands(), ValueRange(loop.getRegionIterArgs()));
-  if (!isa<scf::WhileOp>(parent))
-    flow(op.getOperands(), parent->getResults());
-}
-
-void Solver::visitAssume(dataflow::AssumeOp op) {
-  if (!facts.contains(op.getValue()))
-    return;
-  BitFacts given = facts.lookup(op.getValue());
-  APInt low = op.getRange().smin(), high = op.getRange().smax();
-  KnownBits promised =
-      llvm::ConstantRange::getNonEmpty(low, high + 1).toKnownBits();
-  unsigned signBits = std::min(low.getNumSignBits(), high.getNumSignBits());
-  reach(op,
-        {given.known.unionWith(promised), std::max(given.signBits, signBits)});
-}
-
-void Solver::visitArithmetic(Operation *op) {
-  if (op->getNumResults() == 0 ||
-      !op->getResult(0).getType().isInteger(wordBits))
-    return;
-  APInt word;
-  if (matchPattern(op, m_ConstantInt(&word)))
-    return reach(op->getResult(0), KnownBits::makeConstant(word));
-
-  if (op->getNumResults() != 1 || op->getNumOperands() != 2) {
-    for (Value result : op->getResults())
-      reach(result, {});
-    return;
-  }
-  auto lhs = facts.find(op->getOperand(0)), rhs = facts.find(op->getOperand(1));
-  if (lhs != facts.end() && rhs != facts.end())
-    reach(op->getResult(0), transfer(op, lhs->second, rhs->second));
-}
-
-BitFactMap f18a::codegen::findBitFacts(spatial::NetworkOp network) {
-  return Solver().solve(network);
+std::optional<BitFacts> codegen::narrow(const BitFacts &facts, Value value,
+                                        mlir::Block *block) {
+  std::optional<BitFacts> narrowed = facts;
+  for (; narrowed && block != value.getParentBlock();
+       block = block->getParentOp()->getBlock())
+    if (auto branch = dyn_cast<scf::IfOp>(block->getParentOp()))
+      narrowed = narrow(*narrowed, value, branch.getCondition(),
+                        block == branch.thenBlock());
+  return narrowed;
 }

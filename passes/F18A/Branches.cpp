@@ -85,6 +85,22 @@ Steps Scheduler::emitArm(const Node &node, unsigned arm,
   return std::exchange(code.steps, std::move(outer));
 }
 
+/// Takes the straight code that both arms end with off them.
+static Steps takeCommonTail(Steps &first, Steps &second) {
+  Steps tail;
+  while (!first.empty() && !second.empty() &&
+         first.back().doesSame(second.back()) && !first.back().item.verbatim) {
+    Step &step = tail.emplace_back(first.back());
+    step.frequency += second.back().frequency;
+    step.dataDepth = std::max(step.dataDepth, second.back().dataDepth);
+    step.returnDepth = std::max(step.returnDepth, second.back().returnDepth);
+    first.pop_back();
+    second.pop_back();
+  }
+  std::ranges::reverse(tail);
+  return tail;
+}
+
 void Scheduler::emitIf(const Node &node) {
   auto getSize = [&](unsigned arm) {
     return graph.blocks[node.blocks[arm]].nodes.size();
@@ -115,18 +131,28 @@ void Scheduler::emitIf(const Node &node) {
   restoreCells(joinedCells);
   reserveCells(node.results, -1);
 
-  const Steps &skipped = arms[inverts], &taken = arms[!inverts];
-  LabelId other = code.addLabel();
+  Steps &skipped = arms[inverts], &taken = arms[!inverts];
+  Steps tail;
+  if (!skipped.empty() && !taken.empty() &&
+      skipped.back().doesSame(taken.back()) &&
+      !plan.ask(Plan::KeepsTails, current))
+    tail = takeCommonTail(skipped, taken);
   machine = start;
-  emitBranch(node.test, other);
-  append_range(code.steps, skipped);
-  machine = joined;
-  if (!taken.empty()) {
-    SaveAndRestore weighted(frequency, frequency / 2);
-    LabelId end = code.addLabel();
-    emitBranch(Jump, end);
-    emitLabel(std::exchange(other, end));
-    append_range(code.steps, taken);
+  if (!skipped.empty() || !taken.empty()) {
+    LabelId other = code.addLabel();
+    emitBranch(node.test, other);
+    append_range(code.steps, skipped);
+    machine = joined;
+    if (!taken.empty()) {
+      SaveAndRestore weighted(frequency, frequency / 2);
+      LabelId end = code.addLabel();
+      emitBranch(Jump, end);
+      emitLabel(std::exchange(other, end));
+      append_range(code.steps, taken);
+    }
+    emitLabel(other);
   }
-  emitLabel(other);
+  append_range(code.steps, tail);
+  machine = joined;
+  onesInA = 0;
 }

@@ -4,24 +4,32 @@ espalier_add_sources(
   Code.cpp
   CodeCache.cpp
   Compaction.cpp
+  Deliveries.cpp
   Division.cpp
   Edges.cpp
+  FindFacts.cpp
   Graph.cpp
   GraphBuilder.cpp
   Inlining.cpp
   Loops.cpp
   LowerToF18A.cpp
+  Masks.cpp
   Multiplication.cpp
   Order.cpp
   OrderPins.cpp
+  Plan.cpp
   Recipes.cpp
   Repetition.cpp
   Scheduler.cpp
   Search.cpp
+  SelectAccesses.cpp
   SelectCalls.cpp
   SelectControl.cpp
   SelectDevices.cpp
+  SelectLoops.cpp
   Selection.cpp
+  Shifts.cpp
   Shuffle.cpp
   Subroutines.cpp
+  Tables.cpp
   WordCode.cpp)

@@ -35,6 +35,10 @@ struct Step {
     return item.kind == Item::Kind::Instruction && item.opcode == opcode;
   }
   bool isLabel() const { return item.kind == Item::Kind::Label; }
+  bool doesSame(const Step &other) const {
+    return item.kind == other.item.kind && item.opcode == other.item.opcode &&
+           item.operand == other.item.operand;
+  }
   bool hasLabelTarget() const {
     return !isLabel() && !item.operand.isConstant();
   }

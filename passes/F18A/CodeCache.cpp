@@ -31,7 +31,9 @@ static std::vector<uintptr_t> describe(spatial::CoreOp core,
       addHandle(value.getType());
       BitFacts facts = network.facts.lookup(value);
       key.insert(key.end(), {facts.known.Zero.getZExtValue(),
-                             facts.known.One.getZExtValue(), facts.signBits});
+                             facts.known.One.getZExtValue(),
+                             facts.range.getLower().getZExtValue(),
+                             facts.range.getUpper().getZExtValue()});
     }
   };
 

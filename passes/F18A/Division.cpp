@@ -24,18 +24,38 @@ std::optional<Term> GraphBuilder::findQuotientByConstant(ValueId dividend,
           dividend, dividend, [&](Term term) { return term + (divisor - 1); });
     return shiftRight(dividend, constant(bits), isSigned);
   }
-  if (!(isSigned || getFacts(dividend).isNonNegative()) ||
-      !style.has(Style::Reciprocals))
+  BitFacts known = getFacts(dividend);
+  if (!(isSigned || known.isNonNegative()) ||
+      !style.has(Style::Reciprocals, origin))
     return std::nullopt;
 
   // Granlund and Montgomery, "Division by invariant integers using
-  // multiplication", section 5. The reciprocal is an unsigned word.
-  ValueId reciprocal =
-      constant((int64_t(1) << (wordBits - 1 + bits)) / divisor + 1);
-  ValueId high =
-      applyOne(Primitive::MultiplyFraction, {dividend, reciprocal}, wordBits);
-  return changeIfNegative(dividend, shiftRight(high, constant(bits - 1), true),
+  // multiplication", section 5, with the shortest reciprocal whose error the
+  // largest dividend does not show. It is at most an unsigned word.
+  int64_t most = std::max(known.getMax() + 1, -known.getMin());
+  unsigned shift = bits;
+  auto getReciprocal = [&] { return (int64_t(1) << shift) / divisor + 1; };
+  while ((getReciprocal() * divisor - (int64_t(1) << shift)) * most >
+         int64_t(1) << shift)
+    ++shift;
+  return changeIfNegative(dividend, scale(dividend, getReciprocal(), shift),
                           [](Term floor) { return floor + 1; });
+}
+
+/// Divides if the quotient can only be 0 or 1, as in stepping round a ring.
+std::optional<GraphBuilder::Division>
+GraphBuilder::divideBySubtracting(ValueId dividend, ValueId divisor) {
+  BitFacts known = getFacts(dividend);
+  if (!known.isNonNegative() ||
+      known.getMax() >= 2 * getFacts(divisor).getMin())
+    return std::nullopt;
+  if (known.getMax() < getFacts(divisor).getMin())
+    return Division{dividend, constant(0)};
+  Term rest = add(dividend, -Term(divisor));
+  Values results = computeAll(branch(
+      isNegative(rest), [&] { return Terms{dividend, constant(0)}; },
+      [&] { return Terms{rest, constant(1)}; }));
+  return Division{results[0], results[1]};
 }
 
 GraphBuilder::Division GraphBuilder::divideMagnitudes(ValueId dividend,
@@ -56,9 +76,9 @@ GraphBuilder::Division GraphBuilder::divideSigned(ValueId dividend,
   ValueId negated =
       getFacts(divisor).isNonNegative()
           ? compute(-Term(divisor))
-          : branch(
-                isNegative(divisor), [&] { return Values{divisor}; },
-                [&] { return Values{compute(-Term(divisor))}; })[0];
+          : compute(branch(
+                isNegative(divisor), [&] { return Terms{divisor}; },
+                [&] { return Terms{-Term(divisor)}; })[0]);
   Division magnitudes =
       divideMagnitudes(changeIfNegative(dividend, dividend, negate), negated,
                        true, needsQuotient);
@@ -79,25 +99,25 @@ GraphBuilder::Division GraphBuilder::divideUnsigned(ValueId dividend,
   auto bySmall = [&] {
     Division result =
         divideMagnitudes(dividend, -Term(divisor), isNarrow, needsQuotient);
-    return Values{result.remainder, result.quotient};
+    return Terms{result.remainder, result.quotient};
   };
   // A divisor with its top bit set goes in once or not at all.
   auto byLarge = [&] {
     ValueId rest = compute(add(dividend, -Term(divisor)));
     return branch(
         isNegative(bitAnd(dividend, compute(~Term(rest)))),
-        [&] { return Values{rest, constant(1)}; },
-        [&] { return Values{dividend, constant(0)}; });
+        [&] { return Terms{rest, constant(1)}; },
+        [&] { return Terms{dividend, constant(0)}; });
   };
 
-  Values results;
+  Terms results;
   if (getFacts(divisor).isNonNegative())
     results = bySmall();
   else if (getFacts(divisor).known.isNegative())
     results = byLarge();
   else
     results = branch(isNegative(divisor), byLarge, bySmall);
-  return {results[0], results[1]};
+  return {compute(results[0]), compute(results[1])};
 }
 
 GraphBuilder::Division GraphBuilder::divide(ValueId dividend, ValueId divisor,
@@ -110,6 +130,9 @@ GraphBuilder::Division GraphBuilder::divide(ValueId dividend, ValueId divisor,
 
   std::optional<Term> quotient;
   Word word = getWord(divisor);
+  if (!(isConstant(divisor) && llvm::isPowerOf2_32(word)))
+    if (std::optional<Division> once = divideBySubtracting(dividend, divisor))
+      return result = *once;
   if (isConstant(divisor) && toSigned(word) > 0)
     quotient = findQuotientByConstant(dividend, word, isSigned);
   if (!quotient)

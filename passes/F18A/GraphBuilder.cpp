@@ -6,12 +6,12 @@
 
 #include "GraphBuilder.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace espalier;
 using namespace espalier::f18a::codegen;
 using ga144::toWord;
-using ga144::wordBits;
 using ga144::wordMask;
 
 Term::Term(ValueId value) {
@@ -45,7 +45,8 @@ Values GraphBuilder::append(Node node, unsigned numResults) {
   return graph.addNode(block, std::move(node), numResults);
 }
 
-void GraphBuilder::fill(BlockId inner, Arm body) {
+void GraphBuilder::fill(BlockId inner, llvm::function_ref<Values()> body) {
+  FactTable::ScopeTy scope(facts);
   llvm::SaveAndRestore inBlock(block, inner);
   llvm::SaveAndRestore keepOrigin(origin);
   Values yields = body();
@@ -76,9 +77,24 @@ ValueId GraphBuilder::compute(Term term) {
   return value;
 }
 
-void GraphBuilder::setFacts(ValueId value, const BitFacts &known) {
+Values GraphBuilder::computeAll(llvm::ArrayRef<Term> terms) {
+  return llvm::map_to_vector<4>(terms,
+                                [&](Term term) { return compute(term); });
+}
+
+const Node *GraphBuilder::getProducer(ValueId value,
+                                      Primitive::Kind kind) const {
+  NodeId id = isVariable(value) ? graph.variables[value].node : none;
+  const Node *node = id == none ? nullptr : &graph.nodes[id];
+  return node && node->kind == Node::Compute && node->primitive.kind == kind
+             ? node
+             : nullptr;
+}
+
+void GraphBuilder::addFacts(ValueId value, const BitFacts &known) {
   if (isVariable(value))
-    facts.try_emplace(value, known);
+    facts.insert(value,
+                 facts.count(value) ? known.meet(facts.lookup(value)) : known);
 }
 
 BitFacts GraphBuilder::getFacts(ValueId value) const {
@@ -98,13 +114,39 @@ Test GraphBuilder::isZero(Term term) {
   return {compute(bitXor(term.value, constant(match))), Opcode::If, true};
 }
 
-Values GraphBuilder::branch(Test test, Arm yes, Arm no) {
+Terms GraphBuilder::branch(Test test, Arm yes, Arm no) {
+  if (isConstant(test.value)) {
+    Word bits = test.opcode == Opcode::If ? wordMask : ga144::signBit;
+    bool isTaken = !(getWord(test.value) & bits);
+    llvm::SaveAndRestore keepOrigin(origin);
+    return isTaken == test.holdsIfTaken ? yes() : no();
+  }
+
   Node node{.kind = Node::If, .test = test.opcode, .operands = {test.value}};
   node.blocks = {graph.addBlock(0.5), graph.addBlock(0.5)};
-  fill(node.blocks[test.holdsIfTaken], yes);
-  fill(node.blocks[!test.holdsIfTaken], no);
-  unsigned numResults = graph.blocks[node.blocks[0]].yields.size();
-  return append(std::move(node), numResults);
+  std::array<Terms, 2> yields;
+  for (bool isYes : {true, false})
+    fill(node.blocks[isYes == test.holdsIfTaken], [&] {
+      yields[isYes == test.holdsIfTaken] = isYes ? yes() : no();
+      return Values();
+    });
+
+  // An inversion that both arms end with is left to the users.
+  llvm::SmallVector<bool> inverts;
+  for (auto [first, second] : llvm::zip_equal(yields[0], yields[1])) {
+    inverts.push_back((first.inverted || first.isConstant()) &&
+                      (second.inverted || second.isConstant()) &&
+                      (first.inverted || second.inverted));
+    if (inverts.back())
+      std::tie(first, second) = std::pair(~first, ~second);
+  }
+  for (unsigned arm : {0, 1})
+    fill(node.blocks[arm], [&] { return computeAll(yields[arm]); });
+
+  Terms results = toTerms(append(std::move(node), inverts.size()));
+  for (auto [result, isInverted] : llvm::zip_equal(results, inverts))
+    result.inverted = isInverted;
+  return results;
 }
 
 ValueId GraphBuilder::changeIfNegative(ValueId sign, ValueId value,
@@ -113,20 +155,52 @@ ValueId GraphBuilder::changeIfNegative(ValueId sign, ValueId value,
     return value;
   if (getFacts(sign).known.isNegative())
     return compute(change(value));
-  return branch(
-      isNegative(sign), [&] { return Values{compute(change(value))}; },
-      [&] { return Values{value}; })[0];
+  return compute(branch(
+      isNegative(sign), [&] { return Terms{change(value)}; },
+      [&] { return Terms{value}; })[0]);
 }
 
 //===----------------------------------------------------------------------===//
-// Sums, bits and shifts
+// Sums and bits
 //===----------------------------------------------------------------------===//
+
+/// The sum, if `choice` is picked by a branch from 0 and another constant.
+std::optional<Term> GraphBuilder::addInBranch(Term choice, Term other) {
+  const Variable &variable = graph.variables[choice.value];
+  if (variable.node == none || variable.block != block ||
+      graph.nodes[variable.node].kind != Node::If)
+    return std::nullopt;
+  const Node &node = graph.nodes[variable.node];
+  unsigned index =
+      llvm::find(node.results, choice.value) - node.results.begin();
+  ValueId skipped = graph.blocks[node.blocks[0]].yields[index];
+  ValueId taken = graph.blocks[node.blocks[1]].yields[index];
+  if (!isConstant(skipped) || !isConstant(taken) ||
+      (getWord(skipped) && getWord(taken)) || node.writes ||
+      !style.has(Style::BranchingSums, origin))
+    return std::nullopt;
+
+  Test test = {node.operands[0], node.test, true};
+  // ~c is -c - 1.
+  int64_t sign = choice.inverted ? -1 : 1;
+  int64_t offset = int64_t(other.offset) + choice.offset - choice.inverted;
+  other.offset = 0;
+  Term base = compute(other);
+  return branch(
+             test, [&] { return Terms{base + sign * getWord(taken)}; },
+             [&] { return Terms{base + sign * getWord(skipped)}; })[0] +
+         offset;
+}
 
 Term GraphBuilder::add(Term lhs, Term rhs) {
   if (rhs.isConstant())
     return lhs + rhs.offset;
   if (lhs.isConstant())
     return rhs + lhs.offset;
+
+  for (auto [choice, other] : {std::pair(rhs, lhs), std::pair(lhs, rhs)})
+    if (std::optional<Term> sum = addInBranch(choice, other))
+      return *sum;
 
   Word offset = toWord(lhs.offset + rhs.offset);
   auto sum = [&](Term x, Term y) -> Term {
@@ -143,21 +217,20 @@ Term GraphBuilder::add(Term lhs, Term rhs) {
   return (lhs.inverted ? sum(~x, y) : sum(x, ~y)) + offset;
 }
 
-/// The bits that may be set.
-static Word getPossibleBits(const BitFacts &facts) {
-  return facts.known.getMaxValue().getZExtValue();
-}
-
 ValueId GraphBuilder::bitAnd(ValueId lhs, ValueId rhs) {
   if (isConstant(lhs))
     std::swap(lhs, rhs);
-  if (isConstant(rhs) && !(getPossibleBits(getFacts(lhs)) & ~getWord(rhs)))
+  if (isConstant(lhs) || rhs == constant(0))
+    return constant(getWord(lhs) & getWord(rhs));
+  if (isConstant(rhs) && !(getFacts(lhs).getPossibleBits() & ~getWord(rhs)))
     return lhs;
   return applyOne(Primitive::And, {lhs, rhs});
 }
 
 ValueId GraphBuilder::bitOr(ValueId lhs, ValueId rhs) {
-  if (getPossibleBits(getFacts(lhs)) & getPossibleBits(getFacts(rhs)))
+  if (isConstant(lhs) && isConstant(rhs))
+    return lhs | rhs;
+  if (getFacts(lhs).getPossibleBits() & getFacts(rhs).getPossibleBits())
     return applyOne(Primitive::Or, {lhs, rhs});
   return compute(bitXor(lhs, rhs));
 }
@@ -165,49 +238,11 @@ ValueId GraphBuilder::bitOr(ValueId lhs, ValueId rhs) {
 Term GraphBuilder::bitXor(Term lhs, Term rhs) {
   if (lhs.isConstant())
     std::swap(lhs, rhs);
+  if (lhs.isConstant())
+    return constant(lhs.offset ^ rhs.offset);
   if (rhs.isConstant() && rhs.offset == 0)
     return lhs;
   if (rhs.isConstant() && rhs.offset == wordMask)
     return ~lhs;
   return applyOne(Primitive::Xor, {compute(lhs), compute(rhs)});
-}
-
-ValueId GraphBuilder::shiftLeft(ValueId value, ValueId amount) {
-  if (isVariable(amount))
-    return applyOne(Primitive::ShiftLeftBy, {value, amount});
-  unsigned bits = std::min(getWord(amount), wordBits);
-  if (isConstant(value))
-    return constant(int64_t(getWord(value)) << bits);
-  return bits ? applyOne(Primitive::ShiftLeft, {value}, bits) : value;
-}
-
-ValueId GraphBuilder::shiftRight(ValueId value, ValueId amount, bool isSigned) {
-  BitFacts known = getFacts(value);
-  bool keepsSign = isSigned || known.isNonNegative();
-  if (isVariable(amount)) {
-    if (!keepsSign)
-      return applyOne(Primitive::ShiftRightUnsignedBy, {value, amount});
-    return applyOne(known.signBits > 1 ? Primitive::ShiftNarrowRightBy
-                                       : Primitive::ShiftRightBy,
-                    {value, amount});
-  }
-  unsigned bits = std::min(getWord(amount), wordBits - 1);
-  if (bits == 0)
-    return value;
-  // What a long shift leaves may be just the sign, or one carry.
-  constexpr unsigned longShift = 12;
-  bool isSign =
-      isSigned && !known.isNonNegative() && bits + known.signBits >= wordBits;
-  bool isBit =
-      (!isSigned || known.isNonNegative()) && known.getWidth() == bits + 1;
-  if (bits >= longShift && (isSign || isBit) &&
-      style.has(Style::BranchingShifts))
-    return branch(
-        isNegative(
-            shiftLeft(value, constant(isSign ? 0 : wordBits - 1 - bits))),
-        [&] { return Values{constant(isSign ? -1 : 1)}; },
-        [&] { return Values{constant(0)}; })[0];
-
-  ValueId shifted = applyOne(Primitive::ShiftRight, {value}, bits);
-  return keepsSign ? shifted : bitAnd(shifted, constant(wordMask >> bits));
 }

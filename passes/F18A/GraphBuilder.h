@@ -9,68 +9,11 @@
 
 #include "BitFacts.h"
 #include "Graph.h"
+#include "Style.h"
 
-#include <bitset>
+#include "llvm/ADT/ScopedHashTable.h"
 
 namespace espalier::f18a::codegen {
-
-/// The decisions that change a core's graph, rather than its schedule.
-class Style {
-public:
-  enum Option : uint8_t {
-    /// Steps a pointer through an array instead of adding the loop's index.
-    Pointers,
-    /// Reads a loop's index from its counter instead of counting twice.
-    IndexFromCounter,
-    /// Gives each constant multiplier just the steps it needs, though then
-    /// fewer products can share a subroutine.
-    ExactSteps,
-    /// Uses shifts and adds even for a constant that takes many.
-    LongShiftChains,
-    /// Divides by a constant by multiplying.
-    Reciprocals,
-    /// Updates a shift or a product by a loop's index from turn to turn.
-    Recurrences,
-    /// Likewise for a linear function of the index.
-    LinearRecurrences,
-    /// Computes what both arms of a branch compute before the branch.
-    Hoisting,
-    /// Lets an access step A on to the next element, if that is accessed too.
-    Neighbours,
-    /// Does less for a signed factor that is narrow, though then fewer products
-    /// can share a subroutine.
-    NarrowFactors,
-    /// Tests a bit rather than shifting it all the way down.
-    BranchingShifts,
-    /// Makes subroutines of the loads, and of the stores, of a bank.
-    SharedBankLoads,
-    SharedBankStores,
-    /// Copies the bodies of the shortest subroutines to their calls.
-    Inlining,
-    /// Spells out the steps of the first constant multiplier. The options for
-    /// the others follow, so that as many are unrolled as there is room for.
-    UnrolledProduct,
-  };
-  static constexpr unsigned maxUnrolledProducts = 10;
-  static constexpr unsigned numOptions = UnrolledProduct + maxUnrolledProducts;
-
-  Style(std::initializer_list<Option> options) {
-    for (Option option : options)
-      flip(option);
-  }
-
-  bool has(Option option) {
-    asked.set(option);
-    return enabled[option];
-  }
-  /// Whether the option made any difference to the graph.
-  bool matters(Option option) const { return asked[option]; }
-  void flip(Option option) { enabled.flip(option); }
-
-private:
-  std::bitset<numOptions> enabled;
-  std::bitset<numOptions> asked;
-};
 
 /// The word `(inverted ? ~value : value) + offset`. The machine cannot
 /// subtract, so sums stay in this form while inversions and constants may yet
@@ -90,6 +33,11 @@ struct Term {
 
   friend bool operator==(Term, Term) = default;
 };
+using Terms = llvm::SmallVector<Term, 4>;
+
+inline Terms toTerms(llvm::ArrayRef<ValueId> values) {
+  return {values.begin(), values.end()};
+}
 
 /// Asks whether a word is zero, or whether it is negative.
 struct Test {
@@ -104,7 +52,7 @@ struct Test {
 /// primitives that the facts about its operands allow.
 class GraphBuilder {
 public:
-  using Arm = llvm::function_ref<Values()>;
+  using Arm = llvm::function_ref<Terms()>;
 
   GraphBuilder(Graph &graph, Style &style) : graph(graph), style(style) {}
 
@@ -114,17 +62,19 @@ public:
 
   Values append(Node node, unsigned numResults);
   /// Fills `inner` with what `body` builds, and yields what it returns.
-  void fill(BlockId inner, Arm body);
+  void fill(BlockId inner, llvm::function_ref<Values()> body);
   /// Applies a primitive, unless the block has done the same already.
   Values apply(Primitive primitive, Values operands);
   ValueId compute(Term term);
+  Values computeAll(llvm::ArrayRef<Term> terms);
 
-  void setFacts(ValueId value, const BitFacts &known);
+  /// Notes what holds of `value` for the rest of the block.
+  void addFacts(ValueId value, const BitFacts &known);
   BitFacts getFacts(ValueId value) const;
 
   Test isNegative(Term term);
   Test isZero(Term term);
-  Values branch(Test test, Arm yes, Arm no);
+  Terms branch(Test test, Arm yes, Arm no);
 
   Term add(Term lhs, Term rhs);
   ValueId bitAnd(ValueId lhs, ValueId rhs);
@@ -132,6 +82,8 @@ public:
   Term bitXor(Term lhs, Term rhs);
   ValueId shiftLeft(ValueId value, ValueId amount);
   ValueId shiftRight(ValueId value, ValueId amount, bool isSigned);
+  /// The bits from `amount` on of two numbers of `width` bits side by side.
+  ValueId shiftPair(ValueId high, ValueId low, ValueId amount, unsigned width);
 
   /// The low word of the product, of which `unusedBits` low bits may be wrong.
   Term multiply(ValueId lhs, ValueId rhs, unsigned unusedBits = 0);
@@ -153,14 +105,22 @@ private:
   /// `change` of `value` if `sign` is negative, otherwise `value`.
   ValueId changeIfNegative(ValueId sign, ValueId value,
                            llvm::function_ref<Term(Term)> change);
-  /// Whether to unroll the next product by a constant.
-  bool unrollsProduct();
+  /// The node that applies `kind` to give `value`, or null.
+  const Node *getProducer(ValueId value, Primitive::Kind kind) const;
+  std::optional<Term> addInBranch(Term choice, Term other);
+  /// One less than a positive `amount`.
+  ValueId getLoopCount(ValueId amount);
+  ValueId applySteps(Primitive::Kind kind, ValueId value, ValueId multiplier,
+                     unsigned steps);
   std::optional<Term> multiplyByShifts(ValueId value, int32_t factor);
   ValueId multiplyFraction(ValueId value, ValueId fraction, unsigned shift);
+  ValueId scale(ValueId value, Word fraction, unsigned shift);
   ValueId multiplyShiftSigned(ValueId lhs, ValueId rhs, unsigned shift);
   Term multiplyShiftByConstant(ValueId value, int32_t factor, unsigned shift);
   std::optional<Term> findQuotientByConstant(ValueId dividend, Word divisor,
                                              bool isSigned);
+  std::optional<Division> divideBySubtracting(ValueId dividend,
+                                              ValueId divisor);
   Division divideSigned(ValueId dividend, ValueId divisor, bool needsQuotient);
   Division divideUnsigned(ValueId dividend, ValueId divisor,
                           bool needsQuotient);
@@ -169,8 +129,9 @@ private:
 
   Graph &graph;
   Style &style;
-  unsigned numProducts = 0;
-  llvm::DenseMap<ValueId, BitFacts> facts;
+  using FactTable = llvm::ScopedHashTable<ValueId, BitFacts>;
+  FactTable facts;
+  FactTable::ScopeTy outermost{facts};
   std::map<std::tuple<BlockId, Primitive, Values>, Values> applied;
   std::map<std::tuple<BlockId, ValueId, ValueId, bool, bool>, Division> divided;
 };

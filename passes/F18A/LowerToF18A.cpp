@@ -178,6 +178,7 @@ LogicalResult Wiring::connect() {
     if (core.getDone())
       host.done = getNode(core);
   }
+  dropNeedlessMasks(network);
   for (auto core : network.getOps<spatial::CoreOp>()) {
     sites.push_back({{}, Origin(locations.size())});
     if (core.walk([&](Operation *op) { return WalkResult(connect(op, core)); })

@@ -44,14 +44,15 @@ struct SignedDigits {
 std::optional<Term> GraphBuilder::multiplyByShifts(ValueId value,
                                                    int32_t factor) {
   // The size of a multiply loop, and the slots that run in its time.
-  constexpr unsigned shortChain = 14, longChain = 36;
-  if (factor == 0)
-    return constant(0);
+  constexpr unsigned shortChain = 14, longChain = 48;
+  if (factor == 0 || isConstant(value))
+    return constant(int64_t(getWord(value)) * factor);
   SignedDigits plain(factor, false), borrowed(factor, true);
   const SignedDigits &best =
       plain.getSlots() <= borrowed.getSlots() ? plain : borrowed;
   if (best.digits.size() > 1 && best.getSlots() > shortChain &&
-      (best.getSlots() > longChain || !style.has(Style::LongShiftChains)))
+      (best.getSlots() > longChain ||
+       !style.has(Style::LongShiftChains, origin)))
     return std::nullopt;
 
   Term product = constant(0);
@@ -79,41 +80,60 @@ Term GraphBuilder::multiply(ValueId lhs, ValueId rhs, unsigned unusedBits) {
   constexpr unsigned maxNarrowSteps = 11;
   unsigned steps = getFacts(rhs).getWidth();
   unsigned after = std::min(steps, unusedBits), before = steps - after;
-  if (steps <= maxNarrowSteps && before < getFacts(lhs).signBits &&
-      style.has(Style::ExactSteps))
-    return shiftLeft(applyOne(Primitive::MultiplyFraction,
-                              {shiftLeft(lhs, constant(before)), rhs}, steps),
+  if (steps <= maxNarrowSteps && before < getFacts(lhs).getSignBits() &&
+      style.has(Style::ExactSteps, origin))
+    return shiftLeft(applySteps(Primitive::MultiplyFraction,
+                                shiftLeft(lhs, constant(before)), rhs, steps),
                      constant(after));
   return applyOne(Primitive::Multiply, {lhs, rhs}, wordBits);
 }
 
-bool GraphBuilder::unrollsProduct() {
-  return numProducts < Style::maxUnrolledProducts &&
-         style.has(Style::Option(Style::UnrolledProduct + numProducts++));
+/// The steps read only the low bits of the multiplier, so they are its mask.
+ValueId GraphBuilder::applySteps(Primitive::Kind kind, ValueId value,
+                                 ValueId multiplier, unsigned steps) {
+  if (const Node *mask = getProducer(multiplier, Primitive::And);
+      mask && mask->operands[1] == constant((1 << steps) - 1))
+    multiplier = mask->operands[0];
+  return applyOne(kind, {value, multiplier}, steps);
 }
 
 /// For a `fraction` below 2^shift. Its leading zeros take shifts, not steps.
 ValueId GraphBuilder::multiplyFraction(ValueId value, ValueId fraction,
                                        unsigned shift) {
   unsigned steps = std::max(getFacts(fraction).getWidth(), 1U);
-  if (steps < shift && !style.has(Style::ExactSteps))
-    steps = shift;
+  if (steps < shift && !style.has(Style::ExactSteps, origin))
+    steps = std::min(shift, wordBits);
   return shiftRight(
-      applyOne(Primitive::MultiplyFraction, {value, fraction}, steps),
+      applySteps(Primitive::MultiplyFraction, value, fraction, steps),
       constant(shift - steps), true);
 }
 
 ValueId GraphBuilder::multiplyShiftSigned(ValueId lhs, ValueId rhs,
                                           unsigned shift) {
-  if (getFacts(lhs).signBits > getFacts(rhs).signBits)
+  if (getFacts(lhs).getSignBits() > getFacts(rhs).getSignBits())
     std::swap(lhs, rhs);
   // If the whole result ends up in T, nothing need be pieced together from A.
-  unsigned steps = std::max(wordBits - getFacts(rhs).signBits, shift);
-  if (shift >= wordBits - 1 || steps - shift >= getFacts(lhs).signBits ||
-      !style.has(Style::NarrowFactors))
+  unsigned steps = std::max(wordBits - getFacts(rhs).getSignBits(), shift);
+  if (shift >= wordBits - 1 || steps - shift >= getFacts(lhs).getSignBits() ||
+      !style.has(Style::NarrowFactors, origin))
     return applyOne(Primitive::MultiplyShift, {lhs, rhs}, shift);
   return applyOne(Primitive::MultiplySignedFraction,
                   {shiftLeft(lhs, constant(steps - shift)), rhs}, steps);
+}
+
+/// For a constant `fraction` below 2^shift, which may exceed a word's width.
+ValueId GraphBuilder::scale(ValueId value, Word fraction, unsigned shift) {
+  if (isConstant(value))
+    return constant(int64_t(toSigned(getWord(value))) * fraction >> shift);
+  unsigned zeros = llvm::countr_zero(fraction);
+  if (fraction >> zeros == 1)
+    return shiftRight(value, constant(shift - zeros), true);
+  if (style.has(Style::UnrolledProducts, origin))
+    return apply({Primitive::Scale, uint8_t(shift - zeros), fraction >> zeros},
+                 {value})[0];
+  if (zeros && !style.has(Style::ExactSteps, origin))
+    zeros = 0;
+  return multiplyFraction(value, constant(fraction >> zeros), shift - zeros);
 }
 
 Term GraphBuilder::multiplyShiftByConstant(ValueId value, int32_t factor,
@@ -121,28 +141,19 @@ Term GraphBuilder::multiplyShiftByConstant(ValueId value, int32_t factor,
   // The whole part of the factor contributes exactly, so it can be split off.
   Word fraction = factor & ((1U << shift) - 1);
   Term whole = multiply(value, constant(factor >> shift));
-  if (fraction == 0)
-    return whole;
-  unsigned zeros = llvm::countr_zero(fraction);
-  if (fraction >> zeros == 1)
-    return add(shiftRight(value, constant(shift - zeros), true), whole);
-  if (unrollsProduct()) {
-    Primitive scale{Primitive::Scale, uint8_t(shift - zeros),
-                    fraction >> zeros};
-    return add(apply(scale, {value}).front(), whole);
-  }
-  if (zeros && !style.has(Style::ExactSteps))
-    zeros = 0;
-  return add(
-      multiplyFraction(value, constant(fraction >> zeros), shift - zeros),
-      whole);
+  return fraction ? add(scale(value, fraction, shift), whole) : whole;
 }
 
 Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
   if (isConstant(lhs))
     std::swap(lhs, rhs);
-  if (isConstant(rhs) && std::abs(toSigned(getWord(rhs)) >> shift) <= 16)
-    return multiplyShiftByConstant(lhs, toSigned(getWord(rhs)), shift);
+  int64_t factor = toSigned(getWord(rhs));
+  if (isConstant(lhs) || rhs == constant(0))
+    return constant(toSigned(getWord(lhs)) * factor >> shift);
+  constexpr int64_t maxWholePart = 16;
+  if (isConstant(rhs) && std::abs(factor >> shift) <= maxWholePart &&
+      !style.has(Style::GeneralProducts, origin))
+    return multiplyShiftByConstant(lhs, factor, shift);
 
   if (getFacts(lhs).getWidth() < getFacts(rhs).getWidth())
     std::swap(lhs, rhs);
@@ -150,7 +161,8 @@ Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
   if (!multiplier.isNonNegative())
     return multiplyShiftSigned(lhs, rhs, shift);
   unsigned steps = std::max(multiplier.getWidth(), shift);
-  if (steps - shift < getFacts(lhs).signBits)
+  if (shift >= wordBits - 1 || (steps - shift < getFacts(lhs).getSignBits() &&
+                                style.has(Style::NarrowFactors, origin)))
     return multiplyFraction(shiftLeft(lhs, constant(steps - shift)), rhs,
                             steps);
   return applyOne(Primitive::MultiplyShiftPositive, {lhs, rhs}, shift);

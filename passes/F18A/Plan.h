@@ -41,6 +41,8 @@ public:
     InvertsTest,
     LeadingArm,
     DropsJunk,
+    /// Whether arms that end alike each keep that code.
+    KeepsTails,
     LoopA,
     LoopB,
     /// Whether a subroutine may leave junk on the data stack, so that its
@@ -60,12 +62,9 @@ public:
   explicit Plan(const Graph &graph)
       : answers(std::max(graph.nodes.size(), graph.variables.size())) {}
 
-  /// Takes the answers of a plan for a graph that may be much like this one.
-  void copyAnswers(const Plan &other) {
-    std::copy_n(other.answers.begin(),
-                std::min(answers.size(), other.answers.size()),
-                answers.begin());
-  }
+  /// Takes over what `other` says about the same parts of a graph that may be
+  /// much like this plan's.
+  void inherit(const Graph &graph, const Plan &other, const Graph &otherGraph);
 
   uint8_t &at(Topic topic, uint32_t subject) { return answers[subject][topic]; }
 

@@ -12,6 +12,8 @@ using enum ga144::Opcode;
 using ga144::wordBits;
 
 unsigned Primitive::getNumOperands() const {
+  if (kind == ShiftPairByMore)
+    return 3;
   return llvm::is_contained(
              {Copy, Discard, Not, ShiftLeft, ShiftRight, Scale, Delay, Sample},
              kind)
@@ -91,7 +93,7 @@ public:
   }
 
   /// Runs `opcode` `count` times, in a loop that holds `unroll` copies of it.
-  void repeat(Opcode opcode, unsigned count, unsigned unroll) {
+  Writer &repeat(Opcode opcode, unsigned count, unsigned unroll) {
     auto copies = [&](unsigned number) {
       while (number--)
         add({opcode});
@@ -101,18 +103,23 @@ public:
       count %= unroll;
     }
     copies(count);
+    return *this;
   }
 
-  /// ( flag -- ) Runs `body`, which consumes the flag, unless `opcode` branches
-  /// on it.
-  void unless(Opcode opcode, Body body) {
+  /// Runs `body` unless `opcode` branches.
+  void skipping(Opcode opcode, Body body) {
     LabelId end = addLabel();
     branch(opcode, end);
-    weigh(0.5, [&] {
+    weigh(0.5, body);
+    place(end);
+  }
+
+  /// ( flag -- ) Likewise, for a `body` that consumes the flag.
+  void unless(Opcode opcode, Body body) {
+    skipping(opcode, [&] {
       body();
       add({Dup});
     });
-    place(end);
     add({Drop});
   }
 
@@ -132,6 +139,8 @@ public:
   }
 
   Recipe finish() {
+    if (primitive.kind == Primitive::Scale)
+      recipe.numOnes = llvm::popcount(primitive.factor) - 1;
     recipe.keepsFirst = dataDepth > primitive.getNumResults();
     ga144::NodeProgram scratch;
     recipe.cost =
@@ -186,6 +195,32 @@ static void writeFastShift(Writer &code, Opcode shift) {
   });
 }
 
+/// ( x -- y ) Steps shift T into A, which is quicker than a long way left. With
+/// zeros in A they add nothing.
+static void writeShiftThroughA(Writer &code, unsigned amount) {
+  code.add({Dup, Dup, Xor, SetA});
+  code.repeat(MultiplyStep, wordBits - amount, wordBits).add({Drop, GetA});
+}
+
+/// ( low high [n] -- [low] y ) Each step shifts low, and adds the next bit of
+/// high above it.
+static void writeShiftPair(Writer &code, Primitive primitive, unsigned unroll,
+                           bool keepsFirst) {
+  bool isCounted = primitive.kind == Primitive::ShiftPairByMore;
+  if (isCounted)
+    code.add({Push});
+  code.add({SetA});
+  if (keepsFirst)
+    code.literal(primitive.factor).add({Over});
+  else
+    code.add({Push}).literal(primitive.factor).add({Pop});
+  if (isCounted)
+    code.loop(typicalShift, [&] { code.add({MultiplyStep}); });
+  else
+    code.repeat(MultiplyStep, primitive.amount, unroll);
+  code.add({Push, Drop, Pop});
+}
+
 //===----------------------------------------------------------------------===//
 // Multiplication
 //===----------------------------------------------------------------------===//
@@ -196,31 +231,61 @@ static void writeSteps(Writer &code, unsigned steps, unsigned unroll) {
   code.add({SetA, Dup, Dup, Xor}).repeat(MultiplyStep, steps, unroll);
 }
 
-/// ( x y -- x x*y>>shift )
-static void writeMultiplyShift(Writer &code, Primitive primitive,
-                               unsigned unroll) {
-  bool isSigned = primitive.kind != Primitive::MultiplyShiftPositive;
-  unsigned shift = primitive.amount;
-  // The last step is for the sign bit, which is dealt with apart anyway.
-  unsigned steps = shift == 16 || shift == 17 ? 17 : wordBits;
-  if (primitive.kind == Primitive::MultiplySignedFraction)
-    steps = shift;
-  if (isSigned)
-    code.add({Dup, Push});
-  writeSteps(code, steps, unroll);
-  if (isSigned)
-    code.add({Pop}).unless(MinusIf,
-                           [&] { code.add({Drop, Not, Over, Add, Not}); });
-
-  unsigned missing = steps - shift;
-  code.repeat(ShiftLeft, missing, missing > 9 ? 3 : wordBits);
-  if (missing == 1) {
-    code.add({GetA}).unless(MinusIf,
-                            [&] { code.add({Drop}).literal(1).add({Xor}); });
-  } else if (missing > 1) {
-    code.add({GetA}).repeat(ShiftRight, shift, shift > 6 ? 3 : wordBits);
-    code.literal((1 << missing) - 1).add({And, Xor});
+/// ( x t y -- x t' ) Adds x, or for the sign bit subtracts it, as often as the
+/// top `count` bits of y say.
+static void writeTopBits(Writer &code, unsigned count, bool isSigned) {
+  for (unsigned bit = count; bit--;) {
+    bool isSign = bit + 1 == count;
+    auto addMultiple = [&] {
+      if (isSign)
+        code.add({Not});
+      code.add({Over}).repeat(ShiftLeft, bit, wordBits).add({Add});
+      if (isSign)
+        code.add({Not});
+    };
+    if (bit == 0)
+      return code.unless(MinusIf, [&] {
+        code.add({Drop});
+        addMultiple();
+      });
+    if (isSigned || !isSign)
+      code.skipping(MinusIf, [&] {
+        code.add({Push});
+        addMultiple();
+        code.add({Pop});
+      });
+    code.add({ShiftLeft});
   }
+}
+
+/// The most bits of a multiplier that are quicker to test than to step through.
+static constexpr unsigned maxTestedBits = 3;
+
+/// ( x y -- x x*y>>shift ) With `stepsOn`, the result is gathered in A.
+static void writeMultiplyShift(Writer &code, Primitive primitive,
+                               unsigned unroll, bool stepsOn) {
+  bool isSigned = primitive.kind != Primitive::MultiplyShiftPositive;
+  unsigned shift = primitive.amount, missing = wordBits - shift;
+  if (primitive.kind == Primitive::MultiplySignedFraction)
+    missing = 0;
+  bool endsInT = missing <= maxTestedBits;
+  if (isSigned || endsInT)
+    code.add({Dup, Push});
+  writeSteps(code, endsInT ? shift : wordBits, unroll);
+  if (isSigned || endsInT)
+    writeTopBits(code.add({Pop}), endsInT ? std::max(missing, 1U) : 1,
+                 isSigned);
+  if (endsInT)
+    return;
+
+  if (stepsOn) {
+    code.add({Dup, Dup, Xor, Over}).repeat(MultiplyStep, shift, unroll);
+    code.add({Drop, Drop, Drop, GetA});
+    return;
+  }
+  code.repeat(ShiftLeft, missing, missing > 9 ? 3 : wordBits);
+  code.add({GetA}).repeat(ShiftRight, shift, shift > 6 ? 3 : wordBits);
+  code.literal((1 << missing) - 1).add({And, Xor});
 }
 
 /// ( x -- x x*factor>>amount ) With A all ones every step adds, and a zero of
@@ -228,17 +293,18 @@ static void writeMultiplyShift(Writer &code, Primitive primitive,
 static void writeScale(Writer &code, Primitive primitive) {
   code.literal(-1).add({SetA, Dup, ShiftRight});
   for (unsigned bit = 1; bit < primitive.amount; ++bit)
-    code.add({primitive.factor >> bit & 1 ? MultiplyStep : ShiftRight});
+    code.add(
+        {uint64_t(primitive.factor) >> bit & 1 ? MultiplyStep : ShiftRight});
 }
 
 static void writeProduct(Writer &code, Primitive primitive, unsigned unroll,
-                         bool keepsFirst) {
+                         bool keepsFirst, bool stepsOn = false) {
   if (primitive.kind == Primitive::Scale)
     writeScale(code, primitive);
   else if (primitive.kind == Primitive::MultiplyShift ||
            primitive.kind == Primitive::MultiplySignedFraction ||
            primitive.kind == Primitive::MultiplyShiftPositive)
-    writeMultiplyShift(code, primitive, unroll);
+    writeMultiplyShift(code, primitive, unroll, stepsOn);
   else
     writeSteps(code, primitive.amount, unroll);
 
@@ -323,15 +389,24 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
   auto write = [&](auto body) {
     Writer code(primitive);
     body(code);
-    recipes.push_back(code.finish());
+    Recipe recipe = code.finish();
+    auto isSame = [&](const Recipe &other) {
+      return llvm::equal(recipe.steps, other.steps,
+                         std::mem_fn(&Step::doesSame));
+    };
+    if (llvm::none_of(recipes, isSame))
+      recipes.push_back(std::move(recipe));
   };
   auto plain = [&](std::initializer_list<Opcode> opcodes) {
     write([&](Writer &code) { code.add(opcodes); });
   };
   Primitive::Kind kind = primitive.kind;
-  Opcode shift = kind == Primitive::ShiftLeft || kind == Primitive::ShiftLeftBy
-                     ? ShiftLeft
-                     : ShiftRight;
+  Opcode shift =
+      llvm::is_contained({Primitive::ShiftLeft, Primitive::ShiftLeftBy,
+                          Primitive::ShiftLeftByMore},
+                         kind)
+          ? ShiftLeft
+          : ShiftRight;
 
   switch (kind) {
   case Primitive::Copy:
@@ -362,6 +437,8 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
         write([&](Writer &code) {
           code.repeat(shift, primitive.amount, unroll);
         });
+    if (shift == ShiftLeft && primitive.amount > 12)
+      write([&](Writer &code) { writeShiftThroughA(code, primitive.amount); });
     break;
   case Primitive::ShiftLeftBy:
   case Primitive::ShiftRightBy:
@@ -377,12 +454,20 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
       });
     });
     break;
-  case Primitive::ShiftNarrowRightBy:
+  case Primitive::ShiftLeftByMore:
+  case Primitive::ShiftRightByMore:
     write([&](Writer &code) {
-      code.add({Push, ShiftLeft}).loop(typicalShift, [&] {
-        code.add({shift});
-      });
+      code.add({Push}).loop(typicalShift, [&] { code.add({shift}); });
     });
+    break;
+  case Primitive::ShiftPair:
+  case Primitive::ShiftPairByMore:
+    for (unsigned unroll : {wordBits, 2U})
+      for (bool keepsFirst : {true, false})
+        if (unroll == wordBits || primitive.amount > 4)
+          write([&](Writer &code) {
+            writeShiftPair(code, primitive, unroll, keepsFirst);
+          });
     break;
   case Primitive::Multiply:
   case Primitive::MultiplyWide:
@@ -392,9 +477,10 @@ static llvm::SmallVector<Recipe, 0> writeRecipes(Primitive primitive) {
   case Primitive::MultiplyShift:
     for (unsigned unroll : {2U, 1U, 2 * wordBits})
       for (bool keepsFirst : {true, false})
-        write([&](Writer &code) {
-          writeProduct(code, primitive, unroll, keepsFirst);
-        });
+        for (bool stepsOn : {false, true})
+          write([&](Writer &code) {
+            writeProduct(code, primitive, unroll, keepsFirst, stepsOn);
+          });
     break;
   case Primitive::Scale:
     for (bool keepsFirst : {true, false})

@@ -35,8 +35,15 @@ struct Primitive {
     ShiftLeftBy,
     ShiftRightBy,
     ShiftRightUnsignedBy,
-    /// As ShiftRightBy, for an x whose top two bits are equal.
-    ShiftNarrowRightBy,
+    /// ( x n -- y ) By n + 1 bits, which is what a micro-loop does.
+    ShiftLeftByMore,
+    ShiftRightByMore,
+    /// ( low high -- y ) Shifts `amount` bits of high into the top of low,
+    /// which
+    /// has the bits below `factor`, a power of two.
+    ShiftPair,
+    /// ( low high n -- y ) Likewise, by n + 1 bits.
+    ShiftPairByMore,
     /// ( x y -- low ) `amount` is the width of a word, as for the next.
     Multiply,
     /// ( x y -- high low ) x is signed and y unsigned.
@@ -82,6 +89,8 @@ struct Recipe {
   /// The first operand stays on the stack, under the results.
   bool keepsFirst = false;
   bool clobbersA = false;
+  /// If not 0, its first two steps fill A with ones, of which it uses so many.
+  unsigned numOnes = 0;
   unsigned dataPeak = 0;
   unsigned returnPeak = 0;
   Cost cost;

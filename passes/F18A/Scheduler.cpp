@@ -55,6 +55,11 @@ void Scheduler::emit(Item item, unsigned dataDepth, unsigned returnDepth) {
   if (item.is(SetB))
     routine.exitB = none;
 
+  if (item.kind == Item::Kind::Label || ga144::isControl(item.opcode) ||
+      is_contained({SetA, FetchPlus, StorePlus}, item.opcode))
+    onesInA = 0;
+  onesInA -= onesInA && item.is(MultiplyStep);
+
   item.origin = origin;
   steps.push_back({item, frequency, uint8_t(dataDepth), uint8_t(returnDepth)});
 }
@@ -232,6 +237,8 @@ void Scheduler::settle(ValueId value, const Node *next) {
 
 /// Emits a block whose uses are held, up to its yields.
 void Scheduler::emitNodes(BlockId block) {
+  // The steps before these need not run before them.
+  onesInA = 0;
   bool reversesYields = graph.blocks[block].yields.size() > 1 &&
                         plan.ask(Plan::ReversesYields, current);
   SmallVector<NodeId, 32> order =
@@ -316,12 +323,21 @@ void Scheduler::emitCompute(const Node &node) {
 
 void Scheduler::emitRecipe(const Recipe &recipe, unsigned dataDepth,
                            unsigned returnDepth) {
-  for (Step step : recipe.steps) {
-    if (!step.item.operand.isConstant())
-      step.item.operand.label += code.numLabels;
-    SaveAndRestore weighted(frequency, frequency * step.frequency);
-    emit(step.item, dataDepth + step.dataDepth, returnDepth + step.returnDepth);
+  auto emitSteps = [&](ArrayRef<Step> steps) {
+    for (Step step : steps) {
+      if (!step.item.operand.isConstant())
+        step.item.operand.label += code.numLabels;
+      SaveAndRestore weighted(frequency, frequency * step.frequency);
+      emit(step.item, dataDepth + step.dataDepth,
+           returnDepth + step.returnDepth);
+    }
+  };
+  ArrayRef<Step> steps = recipe.steps;
+  if (onesInA < recipe.numOnes) {
+    emitSteps(steps.take_front(2));
+    onesInA = ga144::wordBits;
   }
+  emitSteps(steps.drop_front(recipe.numOnes ? 2 : 0));
   code.numLabels += recipe.numLabels;
 }
 

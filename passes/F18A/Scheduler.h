@@ -152,6 +152,8 @@ private:
   Origin origin = noOrigin;
   float frequency = 1;
   bool isInLoop = false;
+  /// How many low bits of A are ones that a product has left over.
+  unsigned onesInA = 0;
   /// The ticks since a receive, if that was the last transfer.
   std::optional<double> sinceReceive;
 };

@@ -5,8 +5,8 @@
 //===----------------------------------------------------------------------===//
 //
 // Scheduling a core takes microseconds, so plans are judged by the packed code
-// that they lead to. The search tries a few styles of graph, and then changes
-// one or two answers of the best plan at a time.
+// that they lead to. The search changes one or two answers of the best plan at
+// a time. A change of style takes a new graph, which inherits that plan.
 //
 //===----------------------------------------------------------------------===//
 
@@ -25,6 +25,8 @@ using namespace espalier::f18a::codegen;
 static constexpr int64_t baseWork = 6000;
 /// Added to a score, so that code that does not fit loses to all that does.
 static constexpr double misfit = 1000;
+/// The most words that more work may well make fit.
+static constexpr unsigned nearMiss = ga144::ramWords + 4;
 
 namespace {
 struct Candidate {
@@ -48,10 +50,12 @@ private:
   bool repair(Candidate &candidate, int64_t work);
   Candidate start(Style style);
   void improve(Candidate &candidate, int64_t work, double tolerance);
-  Candidate chooseStyle(Style first, int64_t work);
+  void tryStyle(Candidate &winner, const Style &style, int64_t work);
+  Candidate chooseStyle(const Style &first, int64_t work);
+  void refineStyle(Candidate &winner, int64_t work);
   void offer(const Candidate &candidate);
   void offerRegular(const Candidate &candidate);
-  void explore(Candidate &candidate, Style style, int64_t work);
+  void explore(Candidate &candidate, const Style &style, int64_t work);
 
   spatial::CoreOp core;
   const NetworkInfo &network;
@@ -68,11 +72,14 @@ private:
 /// The logarithm of the cost, so that differences are ratios.
 double Search::getScore(const Code &code, double latency) {
   // How many times more a fraction of the time weighs than that of the size.
-  constexpr double fast = 3, small = 0.02;
+  constexpr double fast = 12, small = 0.02;
   Cost cost = measure(code, scratch);
-  double waiting = network.numCores > 1 ? latency / 2 : 0;
   bool fits = cost.words <= ga144::ramWords;
-  double weight = fits && objective == Objective::Time ? fast : small;
+  double weight = fits && objective != Objective::Size ? fast : small;
+  // A core that waits spends no energy.
+  double waiting = fits && objective == Objective::Time && network.numCores > 1
+                       ? latency / 2
+                       : 0;
   return (fits ? 0 : misfit) + (std::log(cost.words + 8) +
                                 weight * std::log(1 + cost.ticks + waiting)) /
                                    (1 + weight);
@@ -163,25 +170,56 @@ void Search::improve(Candidate &candidate, int64_t work, double tolerance) {
   }
 }
 
-/// Flips each option of the style that matters, and keeps what helps.
-Candidate Search::chooseStyle(Style first, int64_t work) {
+/// Replaces `winner` if another style does better with so much work.
+void Search::tryStyle(Candidate &winner, const Style &style, int64_t work) {
+  Candidate other = start(style), heir = other;
+  heir.plan = Plan(*heir.graph);
+  heir.plan.inherit(*heir.graph, winner.plan, *winner.graph);
+  if (repair(heir, work / 4) && heir.score < other.score)
+    other = std::move(heir);
+  improve(other, work / 4, 0);
+  // No plan makes up for a graph that is far slower, or far too large.
+  constexpr double hopeless = 0.3;
+  if (other.score < winner.score + hopeless ||
+      (other.score >= misfit &&
+       measure(other.schedule.code, scratch).words <= nearMiss))
+    improve(other, work - work / 4, 0);
+  if (other.score < winner.score)
+    winner = std::move(other);
+}
+
+/// Flips each option for all ops at once, and keeps what helps.
+Candidate Search::chooseStyle(const Style &first, int64_t work) {
   Candidate winner = start(first);
   improve(winner, work, 0);
-  for (unsigned index = 0; index < Style::numOptions; ++index) {
-    auto option = Style::Option(index);
-    if (!winner.style.matters(option))
+  for (unsigned index = 0; index < Style::numGeneralOptions; ++index) {
+    Style::Question question{Style::Option(index)};
+    if (!winner.style.questions.contains(question))
       continue;
     Style style = winner.style;
-    style.flip(option);
-    Candidate other = start(style), heir = other;
-    heir.plan.copyAnswers(winner.plan);
-    if (evaluate(heir) && heir.score < other.score)
-      other = std::move(heir);
-    improve(other, work, 0);
-    if (other.score < winner.score)
-      winner = std::move(other);
+    ++style.answers[question];
+    tryStyle(winner, style, work);
   }
   return winner;
+}
+
+/// Tries other answers for single ops, as many as there is work for.
+void Search::refineStyle(Candidate &winner, int64_t work) {
+  std::vector<std::pair<Style::Question, unsigned>> changes;
+  for (auto [question, numAnswers] : winner.style.questions)
+    if (!winner.style.isRedundant(question))
+      for (unsigned step = 1; step < numAnswers; ++step)
+        changes.emplace_back(question,
+                             winner.style.ask(question, numAnswers) + step);
+  llvm::shuffle(changes.begin(), changes.end(), random);
+  constexpr int64_t minTrials = 40;
+  changes.resize(
+      std::min<size_t>(changes.size(), work / (minTrials * getWork(winner))));
+  for (auto [question, answer] : changes) {
+    Style style = winner.style;
+    style.answers[question] = answer;
+    tryStyle(winner, style, work / int64_t(changes.size()));
+  }
 }
 
 /// Finishes the code of `candidate`, and keeps it if it is the best so far.
@@ -234,9 +272,10 @@ void Search::offerRegular(const Candidate &candidate) {
 }
 
 /// Walks widely from `candidate` and from a fresh start, and leaves the better.
-void Search::explore(Candidate &candidate, Style style, int64_t work) {
+void Search::explore(Candidate &candidate, const Style &style, int64_t work) {
   Candidate fresh = chooseStyle(style, work / 16);
   for (Candidate *walker : {&candidate, &fresh}) {
+    refineStyle(*walker, work / 2);
     improve(*walker, work / 3, 0.02);
     offer(*walker);
   }
@@ -245,10 +284,7 @@ void Search::explore(Candidate &candidate, Style style, int64_t work) {
 }
 
 Code Search::run(unsigned effort) {
-  Style usual = {
-      Style::Pointers,      Style::IndexFromCounter, Style::Reciprocals,
-      Style::Recurrences,   Style::Hoisting,         Style::Neighbours,
-      Style::NarrowFactors, Style::SharedBankLoads,  Style::SharedBankStores};
+  const Style usual;
   // Every effort begins like the one below, so it never ends with a worse
   // score.
   offer(start(usual));
@@ -262,13 +298,12 @@ Code Search::run(unsigned effort) {
   offer(candidate);
 
   // A few words too many would cost another core, which is worth more work.
-  constexpr unsigned nearMiss = ga144::ramWords + 4;
   if (bestScore >= misfit && measure(best, scratch).words <= nearMiss)
     explore(candidate, usual, 4 * baseWork);
 
   // The cores of a network share the rest of the work.
   int64_t work = baseWork * std::clamp(64 / network.numCores, 2U, 16U);
-  unsigned numRounds = effort < 2 ? 0 : 1U << 3 * (effort - 2);
+  unsigned numRounds = effort < 2 ? 0 : 1U << 4 * (effort - 2);
   for (unsigned round = 0; round < numRounds; ++round)
     explore(candidate, round % 2 ? usual : candidate.style, work);
   return std::move(best);

@@ -1,4 +1,4 @@
-//===- SelectCalls.cpp - Selecting calls and accesses to banks ------------===//
+//===- SelectCalls.cpp - Selecting calls ----------------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -140,68 +140,14 @@ static bool isShort(mlir::Block &body) {
 void Selector::selectCall(spatial::CallOp op) {
   mlir::Block &body = *op.getSubroutine().getBody();
   auto selectBody = [&](ArrayRef<ValueId> arguments) {
+    TermTable::ScopeTy scope(terms);
     define(body.getArguments(), arguments);
-    return select(body);
+    return builder.computeAll(select(body));
   };
   Values arguments = get(op.getArguments());
-  if (!isShort(body) || !style.has(Style::Inlining))
-    return define(op.getResults(), call({op.getSubroutine(), 0}, arguments,
-                                        op.getNumResults(), selectBody));
-
-  define(op.getResults(), selectBody(arguments));
-  for (Operation &inner : body)
-    for (Value result : inner.getResults())
-      terms.erase(result);
-}
-
-//===----------------------------------------------------------------------===//
-// Banks
-//===----------------------------------------------------------------------===//
-
-bool codegen::isBank(Value array) {
-  return array.getDefiningOp<spatial::StorageOp>().getBank();
-}
-
-/// The bank's node runs the instruction words that are sent to it. Its `@p`
-/// takes the next word from the port, and its `!p` answers.
-void Selector::selectBankAccess(Operation *op) {
-  using enum Opcode;
-  auto [array, index] = getElement(op);
-  Operation *bank = array.getDefiningOp();
-  ValueId port = portAddress(network.ports.at(bank));
-  auto send = [&](ValueId value) {
-    builder.append({.kind = Node::Store,
-                    .operands = {value, port},
-                    .writes = portResource},
-                   0);
-  };
-  auto command = [&](const ga144::Slots &slots) {
-    send(constant(ga144::encodeSlots(slots)));
-  };
-  unsigned numResults = op->getNumResults();
-  auto access = [&](ArrayRef<ValueId> operands) {
-    if (numResults) {
-      command({FetchP, SetA, Fetch, StoreP});
-      send(operands[0]);
-      return builder.append(
-          {.kind = Node::Load, .operands = {port}, .writes = portResource}, 1);
-    }
-    command({FetchP, SetA, FetchP, Nop});
-    send(operands[1]);
-    send(operands[0]);
-    command({Store, Nop, Nop, Nop});
-    return Values();
-  };
-
-  Values operands = get(op->getOperands().drop_back(2));
-  operands.push_back(get(index));
-  bool isShared =
-      llvm::count_if(array.getUsers(),
-                     [&](Operation *user) {
-                       return user->getName() == op->getName();
-                     }) > 1 &&
-      style.has(numResults ? Style::SharedBankLoads : Style::SharedBankStores);
-  define(op->getResults(),
-         isShared ? call({bank, numResults}, operands, numResults, access)
-                  : access(operands));
+  define(op.getResults(),
+         isShort(body) && style.has(Style::Inlining, builder.origin)
+             ? selectBody(arguments)
+             : call({op.getSubroutine(), 0}, arguments, op.getNumResults(),
+                    selectBody));
 }

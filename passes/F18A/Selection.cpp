@@ -8,45 +8,47 @@
 
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/IR/Matchers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::f18a;
 using namespace espalier::f18a::codegen;
 
-std::optional<Word> codegen::getConstant(Value value) {
-  APInt number;
-  if (!matchPattern(value, m_ConstantInt(&number)))
-    return std::nullopt;
-  return ga144::toWord(number.getZExtValue());
-}
-
-std::pair<Value, Value> codegen::getElement(Operation *op) {
-  if (!isa<memref::LoadOp, memref::StoreOp>(op))
-    return {};
-  ValueRange operands = op->getOperands().take_back(2);
-  Value index = operands[1];
-  if (!getConstant(index))
-    index = index.getDefiningOp()->getOperand(0);
-  return {operands[0], index};
-}
-
 //===----------------------------------------------------------------------===//
 // Values
 //===----------------------------------------------------------------------===//
 
+bool Selector::isDefined(Value value) const {
+  return getConstant(value) || terms.count(value);
+}
+
 Term Selector::getTerm(Value value) {
   if (std::optional<Word> word = getConstant(value))
     return constant(*word);
-  return terms.at(value);
+  assert(isDefined(value) && "used before it is selected");
+  return terms.lookup(value);
+}
+
+Terms Selector::getTerms(ValueRange values) {
+  return llvm::map_to_vector<4>(values,
+                                [&](Value value) { return getTerm(value); });
+}
+
+BitFacts Selector::getFacts(Value value) const {
+  // What is hoisted out of a branch leaves its facts behind.
+  if (!value.getParentRegion()->isAncestor(place->getParent()))
+    return {};
+  BitFacts facts = network.facts.lookup(value);
+  return narrow(facts, value, place).value_or(facts);
 }
 
 ValueId Selector::get(Value value) {
   ValueId id = builder.compute(getTerm(value));
-  builder.setFacts(id, network.facts.lookup(value));
+  if (isVariable(id))
+    builder.addFacts(id, getFacts(value));
   return id;
 }
 
@@ -55,17 +57,35 @@ Values Selector::get(ValueRange values) {
                                 [&](Value value) { return get(value); });
 }
 
+/// Whether a loop that does not define `value` uses it.
+static bool isUsedInLoop(Value value) {
+  return llvm::any_of(value.getUsers(), [&](Operation *user) {
+    auto loop = user->getParentOfType<LoopLikeOpInterface>();
+    return loop && loop.isDefinedOutsideOfLoop(value);
+  });
+}
+
 void Selector::define(Value value, Term term) {
-  // Putting off the last steps must not repeat them, or move them into a loop.
-  bool mayWait = value.hasOneUse() || isa<BlockArgument>(value);
-  if (!mayWait || value.isUsedOutsideOfBlock(value.getParentBlock()))
-    term = builder.compute(term);
-  terms[value] = term;
+  // Putting off the last steps may repeat them, or move them into a loop.
+  bool isUnfinished = !term.isConstant() && (term.inverted || term.offset);
+  bool isShared = !value.hasOneUse() && !isa<BlockArgument>(value);
+  if (isUnfinished &&
+      (isShared || value.isUsedOutsideOfBlock(value.getParentBlock()))) {
+    bool isLikely = term.offset == 0;
+    if (isUsedInLoop(value) ||
+        isLikely == bool(style.ask({Style::Deferral, builder.origin})))
+      term = builder.compute(term);
+  }
+  terms.insert(value, term);
+}
+
+void Selector::define(ValueRange values, ArrayRef<Term> list) {
+  for (auto [value, term] : llvm::zip(values, list))
+    define(value, term);
 }
 
 void Selector::define(ValueRange values, ArrayRef<ValueId> ids) {
-  for (auto [value, id] : llvm::zip(values, ids))
-    terms[value] = id;
+  define(values, toTerms(ids));
 }
 
 Test Selector::getZeroTest(Value value) {
@@ -78,11 +98,22 @@ Test Selector::getZeroTest(Value value) {
   constexpr Word lowestShifted = ga144::signBit >> 3;
   if (auto masked = dyn_cast_if_present<arith::AndIOp>(op)) {
     Word mask = getConstant(masked.getRhs()).value_or(0);
+    // Bits are tested where they are, rather than shifted down first.
+    Value word = masked.getLhs();
+    if (Operation *shift = word.hasOneUse() ? word.getDefiningOp() : nullptr;
+        isa_and_present<arith::ShRSIOp, arith::ShRUIOp>(shift)) {
+      Word bits = getConstant(shift->getOperand(1)).value_or(ga144::wordBits);
+      if (bits < ga144::wordBits && mask && mask <= ga144::wordMask >> bits) {
+        word = shift->getOperand(0);
+        mask <<= bits;
+      }
+    }
     if (mask >= lowestShifted && llvm::isPowerOf2_32(mask)) {
       ValueId distance = constant(llvm::Log2_32(ga144::signBit / mask));
-      return builder.isNegative(
-          ~Term(builder.shiftLeft(get(masked.getLhs()), distance)));
+      return builder.isNegative(~Term(builder.shiftLeft(get(word), distance)));
     }
+    if (word != masked.getLhs())
+      return builder.isZero(builder.bitAnd(get(word), constant(mask)));
   }
   return builder.isZero(getTerm(value));
 }
@@ -92,6 +123,10 @@ Test Selector::getTest(Value condition) {
     return {constant(*word), Opcode::If, false};
   using enum arith::CmpIPredicate;
   auto comparison = condition.getDefiningOp<arith::CmpIOp>();
+  for (bool outcome : {false, true})
+    if (!narrow(getFacts(comparison.getLhs()), comparison.getLhs(), condition,
+                !outcome))
+      return {constant(outcome), Opcode::If, false};
   arith::CmpIPredicate predicate = comparison.getPredicate();
   Test test = predicate == eq || predicate == ne
                   ? getZeroTest(comparison.getLhs())
@@ -104,47 +139,14 @@ Test Selector::getTest(Value condition) {
 // Straight code
 //===----------------------------------------------------------------------===//
 
-std::vector<Item> codegen::getData(spatial::StorageOp array, Origin origin) {
-  std::vector<Item> data(array.getType().getNumElements(),
-                         Item::data(Operand(), origin));
-  if (std::optional<ElementsAttr> contents = array.getContents())
-    for (auto [item, word] : llvm::zip(data, contents->getValues<APInt>()))
-      item.operand = Operand::constant(word.getZExtValue());
-  return data;
-}
-
-void Selector::layOutArrays(spatial::CoreOp core) {
-  SmallVector<spatial::StorageOp> arrays;
-  core.walk([&](spatial::StorageOp op) {
-    if (op.getBank())
-      terms[op] = constant(0);
-    else
-      arrays.push_back(op);
-  });
-  // At address 0 an index is an address, which saves an add for each access.
-  auto countIndexed = [](spatial::StorageOp array) {
-    return llvm::count_if(array->getUsers(), [](Operation *user) {
-      Value index = getElement(user).second;
-      return index && !getConstant(index);
-    });
-  };
-  llvm::stable_sort(arrays, [&](auto lhs, auto rhs) {
-    return countIndexed(lhs) > countIndexed(rhs);
-  });
-
-  for (spatial::StorageOp array : arrays) {
-    terms[array] = constant(graph.data.size());
-    llvm::append_range(graph.data, getData(array, network.origins.at(array)));
-  }
-}
-
-Values Selector::select(mlir::Block &block) {
+Terms Selector::select(mlir::Block &block) {
+  llvm::SaveAndRestore inBlock(place, &block);
   for (Operation &op : block) {
     builder.origin = network.origins.at(&op);
     if (auto condition = dyn_cast<scf::ConditionOp>(op))
-      return get(condition.getArgs());
+      return getTerms(condition.getArgs());
     if (isa<scf::YieldOp, spatial::YieldOp>(op))
-      return get(op.getOperands());
+      return getTerms(op.getOperands());
     select(&op);
   }
   return {};
@@ -164,10 +166,7 @@ void Selector::select(Operation *op) {
       .Case([&](arith::SelectOp op) { selectSelects(op); })
       .Case([&](spatial::BoundOpInterface op) { selectBound(op); })
       .Case([&](InvokeOp op) { selectInvoke(op); })
-      .Case([&](dataflow::AssumeOp op) {
-        // A variable of its own, since the promise holds only here.
-        define(op, builder.apply({Primitive::Copy}, {get(op.getValue())})[0]);
-      })
+      .Case([&](dataflow::AssumeOp op) { define(op, get(op.getValue())); })
       .Case([&](spatial::CallOp op) { selectCall(op); })
       .Case([&](scf::IfOp op) { selectIf(op); })
       .Case([&](scf::WhileOp op) { selectWhile(op); })
@@ -188,7 +187,7 @@ void Selector::select(Operation *op) {
       })
       .Default([&](Operation *op) {
         // The loop or branch around it may have computed it already.
-        if (!terms.contains(op->getResult(0)))
+        if (!isDefined(op->getResult(0)))
           define(op->getResult(0), selectBinary(op));
       });
 }
@@ -201,7 +200,26 @@ static unsigned countUnusedBits(Operation *op) {
   return getConstant(op->user_begin()->getOperand(1)).value_or(0);
 }
 
+/// Shifts two words as one, where that is likely to be quicker.
+std::optional<Term> Selector::selectFunnel(Operation *op) {
+  constexpr unsigned maxWidth = ga144::wordBits - 2, maxQuickAmount = 9;
+  std::optional<Funnel> funnel = matchFunnel(op);
+  if (!funnel || funnel->width > maxWidth || !isDefined(funnel->high) ||
+      !isDefined(funnel->amount) ||
+      getFacts(funnel->low).getWidth() > funnel->width)
+    return std::nullopt;
+  Term amount = getTerm(funnel->amount);
+  bool isLikely = !amount.isConstant() || amount.offset <= maxQuickAmount;
+  if (isLikely == bool(style.ask({Style::Funnel, builder.origin})))
+    return std::nullopt;
+  Values operands = get({funnel->high, funnel->low, funnel->amount});
+  return builder.shiftPair(operands[0], operands[1], operands[2],
+                           funnel->width);
+}
+
 Term Selector::selectBinary(Operation *op) {
+  if (std::optional<Term> rotated = selectFunnel(op))
+    return *rotated;
   Term left = getTerm(op->getOperand(0)), right = getTerm(op->getOperand(1));
   if (isa<arith::AddIOp, arith::SubIOp>(op))
     return builder.add(left, isa<arith::AddIOp>(op) ? right : -right);
@@ -209,6 +227,16 @@ Term Selector::selectBinary(Operation *op) {
     return builder.bitXor(left, right);
 
   ValueId lhs = get(op->getOperand(0)), rhs = get(op->getOperand(1));
+  // The steps of a product that cannot overflow do the shift that follows.
+  if (auto product = op->getOperand(0).getDefiningOp<arith::MulIOp>();
+      isa<arith::ShRSIOp>(op) && product && product->hasOneUse() &&
+      product->getBlock() == place && isConstant(rhs) && getWord(rhs) > 0 &&
+      getWord(rhs) < ga144::wordBits &&
+      isProductExact(getFacts(product.getLhs()), getFacts(product.getRhs())) &&
+      style.has(Style::FusedShifts, builder.origin)) {
+    Values factors = get(product->getOperands());
+    return builder.multiplyShift(factors[0], factors[1], getWord(rhs));
+  }
   return TypeSwitch<Operation *, Term>(op)
       .Case([&](arith::AndIOp) { return builder.bitAnd(lhs, rhs); })
       .Case([&](arith::OrIOp) { return builder.bitOr(lhs, rhs); })
@@ -250,19 +278,16 @@ static bool isSameTest(Value lhs, Value rhs) {
 
 /// Makes one branch of `first` and the selects soon after that test the same.
 void Selector::selectSelects(arith::SelectOp first) {
-  if (terms.contains(first))
+  if (isDefined(first))
     return;
-  auto isReady = [&](Value value) {
-    return getConstant(value) || terms.contains(value);
-  };
   SmallVector<Value> results, ifTrue, ifFalse;
   unsigned lookahead = 16;
   for (Operation *op = first; op && lookahead--; op = op->getNextNode()) {
     auto other = dyn_cast<arith::SelectOp>(op);
     if (op != first &&
         !(other && isSameTest(first.getCondition(), other.getCondition()) &&
-          !terms.contains(other) && isReady(other.getTrueValue()) &&
-          isReady(other.getFalseValue())))
+          !isDefined(other) && isDefined(other.getTrueValue()) &&
+          isDefined(other.getFalseValue())))
       continue;
     results.push_back(other);
     ifTrue.push_back(other.getTrueValue());
@@ -270,8 +295,8 @@ void Selector::selectSelects(arith::SelectOp first) {
   }
   define(results,
          builder.branch(
-             getTest(first.getCondition()), [&] { return get(ifTrue); },
-             [&] { return get(ifFalse); }));
+             getTest(first.getCondition()), [&] { return getTerms(ifTrue); },
+             [&] { return getTerms(ifFalse); }));
 }
 
 void Selector::selectTransfer(Operation *op) {
@@ -283,67 +308,23 @@ void Selector::selectTransfer(Operation *op) {
          builder.append(std::move(node), op->getNumResults()));
 }
 
-/// An index as a value and a constant that is added to it.
-static std::pair<Value, Word> splitOffset(Value index) {
-  if (auto sum = index.getDefiningOp<arith::AddIOp>())
-    if (std::optional<Word> offset = getConstant(sum.getRhs()))
-      return {sum.getLhs(), *offset};
-  return {index, 0};
-}
-
-/// An access soon after `op` to the element after that of `op`, or null.
-static Operation *findNeighbour(Operation *op) {
-  auto [array, index] = getElement(op);
-  auto [base, offset] = splitOffset(index);
-  unsigned lookahead = getConstant(index) ? 0 : 32;
-  while ((op = op->getNextNode()) && lookahead--)
-    if (auto [otherArray, otherIndex] = getElement(op);
-        otherArray == array &&
-        splitOffset(otherIndex) == std::pair(base, ga144::toWord(offset + 1)))
-      return op;
-  return nullptr;
-}
-
-void Selector::selectAccess(Operation *op) {
-  auto [array, index] = getElement(op);
-  if (isBank(array))
-    return selectBankAccess(op);
-  Word base = getTerm(array).offset;
-  Node node{.kind = Node::Load, .reads = getArrayResource(base)};
-  if (auto store = dyn_cast<memref::StoreOp>(op))
-    node = {.kind = Node::Store,
-            .operands = {get(store.getValue())},
-            .writes = node.reads};
-
-  Pointer *pointer = pointerOfAccess.lookup(op);
-  if (auto known = addressOfAccess.find(op); known != addressOfAccess.end())
-    node.operands.push_back(known->second);
-  else
-    node.operands.push_back(pointer ? pointer->current
-                                    : builder.compute(getTerm(index) + base));
-
-  Operation *neighbour = findNeighbour(op);
-  bool leads = neighbour && style.has(Style::Neighbours);
-  bool steps = pointer && pointer->stride == 1 && pointer->lastAccess == op;
-  node.advances = leads || steps;
-  Values results =
-      builder.append(std::move(node), op->getNumResults() + (leads || steps));
-  define(op->getResults(), results);
-  if (leads)
-    addressOfAccess[neighbour] = results.back();
-  if (steps)
-    pointer->next = results.back();
-}
-
 Graph codegen::selectInstructions(spatial::CoreOp core,
                                   const NetworkInfo &network, Style &style,
                                   RecipeBook &book) {
-  Graph graph;
-  graph.origin = network.origins.at(core);
-  Selector selector(core, network, style, graph);
-  graph.data = network.linkedCode.lookup(core);
-  selector.layOutArrays(core);
-  selector.select(*core.getBody());
-  graph.finish(book);
-  return graph;
+  // Tables that turn out to be folded away are left out the second time.
+  for (Selector::Arrays omitted;;) {
+    Graph graph;
+    graph.origin = network.origins.at(core);
+    graph.data = network.linkedCode.lookup(core);
+    style.questions.clear();
+    Selector selector(core, network, style, graph);
+    selector.layOutArrays(core, omitted);
+    selector.select(*core.getBody());
+    Selector::Arrays folded = selector.getFoldedTables();
+    if (folded.size() == omitted.size()) {
+      graph.finish(book);
+      return graph;
+    }
+    omitted = std::move(folded);
+  }
 }

@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PASSES_F18A_SELECTION_H
 #define ESPALIER_PASSES_F18A_SELECTION_H
 
+#include "Analyses.h"
 #include "GraphBuilder.h"
 
 namespace espalier::f18a::codegen {

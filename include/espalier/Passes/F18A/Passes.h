@@ -12,8 +12,9 @@
 
 namespace espalier::f18a {
 
-/// What code is chosen for, once it fits its core.
-enum class Objective : uint8_t { Time, Size };
+/// What code is chosen for, once it fits its core. Energy is the time that the
+/// core is busy; time also counts what it makes other cores wait.
+enum class Objective : uint8_t { Time, Size, Energy };
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

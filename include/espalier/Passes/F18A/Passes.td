@@ -50,11 +50,12 @@ def LowerToF18A : Pass<"espalier-lower-to-f18a", "::mlir::ModuleOp"> {
            "::espalier::f18a::Objective::Time", "What to minimise", [{
       ::llvm::cl::values(
           clEnumValN(::espalier::f18a::Objective::Time, "time", "Running time"),
-          clEnumValN(::espalier::f18a::Objective::Size, "size", "Words"))
+          clEnumValN(::espalier::f18a::Objective::Size, "size", "Words"),
+          clEnumValN(::espalier::f18a::Objective::Energy, "energy", "Busy time"))
     }]>,
     Option<"effort", "effort", "unsigned", "1",
            "0 searches only if a core does not fit; 1 to 4 search ever longer. "
-           "A core that fits at 1 fits at any, for either objective">,
+           "A core that fits at 1 fits at any, for any objective">,
   ];
 }
 
