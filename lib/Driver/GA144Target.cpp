@@ -14,6 +14,7 @@
 #include "espalier/Export/GA144.h"
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
+#include "espalier/Passes/Parallelize/Passes.h"
 #include "espalier/Target/GA144/Assembly.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -53,6 +54,7 @@ private:
   Stage getLastStage() const {
     return StringSwitch<Stage>(options.emit)
         .Case("dataflow", Stage::Dataflow)
+        .Case("tradeoff", Stage::Partitioned)
         .Cases({"spatial", "part"}, Stage::Network)
         .Default(Stage::F18A);
   }
@@ -96,7 +98,13 @@ LogicalResult GA144Target::open(llvm::SourceMgr &files) {
 
 LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
   inputWidth = getInputWidth(module);
-  buildGA144Pipeline(pm, options.pipeline, stageOf(module), getLastStage());
+  PipelineOptions pipeline = options.pipeline;
+  pipeline.tradeOff = options.emit == "tradeoff";
+  if (pipeline.tradeOff && stageOf(module) >= Stage::Partitioned)
+    return emitError(
+        module.getLoc(),
+        "the program is mapped already, so there is no trade-off to show");
+  buildGA144Pipeline(pm, pipeline, stageOf(module), getLastStage());
   return success();
 }
 
@@ -126,6 +134,8 @@ LogicalResult GA144Target::loadImage(llvm::SourceMgr &sources) {
 bool GA144Target::emitEncoded(raw_ostream &os) const {
   if (options.emit == "part")
     annotateChlorophyll(*sources, compiled, os);
+  else if (options.emit == "tradeoff")
+    os << compiled->getAttrOfType<StringAttr>(tradeOffAttrName).getValue();
   else if (options.emit == "asm")
     ga144::disassemble(chip->image, os);
   else if (options.emit == "aforth")
@@ -167,7 +177,8 @@ llvm::json::Object GA144Target::getFigures() const {
 }
 
 static constexpr StringLiteral ga144Forms[] = {
-    "dataflow", "spatial", "f18a", "part", "asm", "aforth", "image"};
+    "dataflow", "spatial", "tradeoff", "f18a",
+    "part",     "asm",     "aforth",   "image"};
 
 const TargetInfo driver::ga144Target = {"ga144",
                                         ga144Forms,

@@ -193,6 +193,7 @@ void Reader::readValues() {
           getNumber(OPT_memory, slotsPerWord, UINT32_MAX))
     pipeline.capacity = *slots / slotsPerWord;
   pipeline.exactPartitions = !args.hasArg(OPT_heu_partition);
+  pipeline.plainPlacement = args.hasArg(OPT_plain_placement);
   pipeline.strictPartitions = args.hasArg(OPT_strict_partitions);
   pipeline.seed = getNumber(OPT_seed).value_or(pipeline.seed);
   pipeline.keepComputation = args.hasArg(OPT_keep_computation);

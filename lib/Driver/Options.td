@@ -51,6 +51,8 @@ defm memory : Valued<"memory", "SLOTS", Compiling,
 def : JoinedOrSeparate<["-"], "m">, Alias<memory>;
 def heu_partition : Switch<"heu-partition", Compiling,
                            "Partition by the heuristic alone, without Z3">;
+def plain_placement : Switch<"plain-placement", Compiling,
+    "Place as if all messages mattered alike, for comparison">;
 def strict_partitions : Switch<"strict-partitions", Compiling,
     "Fail rather than split an annotated partition">;
 defm seed : Valued<"seed", "N", Compiling, "Seed the searches (default 1)">;
@@ -69,7 +71,8 @@ def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,
              HelpText<"The file to write; - is standard output">;
 defm emit : Valued<"emit", "FORM", CompileOnly,
-    "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default)\n"
+    "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default);\n"
+    "  or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
     "native: dataflow or llvm">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,

@@ -11,6 +11,7 @@
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Fit/Passes.h"
 #include "espalier/Passes/Legalize/Passes.h"
+#include "espalier/Passes/Parallelize/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
@@ -78,12 +79,24 @@ static void addCodeGeneration(OpPassManager &pm, const PipelineOptions &options,
   pm.addPass(f18a::createLowerToF18A(lowering));
 }
 
+static void addFinalCode(OpPassManager &pm, const PipelineOptions &options) {
+  addCodeGeneration(pm, options, /*effort=*/options.optLevel + 1);
+  if (options.optLevel > 0) {
+    SuperoptimizeOptions search;
+    search.effort = options.optLevel;
+    search.objective = options.objective;
+    search.seed = options.seed;
+    pm.addPass(createSuperoptimize(search));
+  }
+}
+
 static FitOptions getFitOptions(const PipelineOptions &options) {
   FitOptions fit;
   fit.exact = options.optLevel > 0 && options.exactPartitions;
   fit.thorough = options.optLevel > 1;
   fit.strict = options.strictPartitions;
   fit.weighted = options.objective != "size";
+  fit.plainPlacement = options.plainPlacement;
   fit.maxCores = options.maxCores;
   fit.seed = options.seed;
   return fit;
@@ -95,7 +108,28 @@ static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
       fit.backEnd.emplace_back(ModuleOp::getOperationName());
   backEnd.addPass(createSeparate());
   addCodeGeneration(backEnd, options, /*effort=*/1);
-  pm.addPass(createFit(fit));
+  if (options.optLevel > 1) {
+    OpPassManager &full =
+        fit.fullBackEnd.emplace_back(ModuleOp::getOperationName());
+    full.addPass(createSeparate());
+    addFinalCode(full, options);
+  }
+  if (!options.tradeOff &&
+      (options.optLevel == 0 || options.objective == "size")) {
+    pm.addPass(createFit(fit));
+    return;
+  }
+  pm.addPass(createParallelize({.backEnd = fit.backEnd,
+                                .fullBackEnd = fit.fullBackEnd,
+                                .effort = std::max(options.optLevel, 1U),
+                                .forEnergy = options.objective == "energy",
+                                .tradeOff = options.tradeOff,
+                                .exact = fit.exact,
+                                .strict = fit.strict,
+                                .plainPlacement = fit.plainPlacement,
+                                .maxCores = fit.maxCores,
+                                .seed = fit.seed,
+                                .remarks = options.remarks}));
 }
 
 void espalier::buildNetworkPipeline(OpPassManager &pm,
@@ -132,12 +166,5 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
     return;
   if (from == Stage::Network)
     pm.addPass(createSplitIntegers());
-  addCodeGeneration(pm, options, /*effort=*/options.optLevel + 1);
-  if (options.optLevel > 0) {
-    SuperoptimizeOptions search;
-    search.effort = options.optLevel;
-    search.objective = options.objective;
-    search.seed = options.seed;
-    pm.addPass(createSuperoptimize(search));
-  }
+  addFinalCode(pm, options);
 }

@@ -17,6 +17,7 @@
 #include "espalier/Passes/Legalize/Passes.h"
 #include "espalier/Passes/Math/Passes.h"
 #include "espalier/Passes/Native/Passes.h"
+#include "espalier/Passes/Parallelize/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Partition/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
@@ -94,6 +95,7 @@ void espalier::registerPasses() {
   registerPlacePasses();
   registerRoutePasses();
   registerFitPasses();
+  registerParallelizePasses();
   registerSeparatePasses();
   f18a::registerF18APasses();
   registerSuperoptimizePasses();

@@ -16,8 +16,8 @@
 #include "passes/Common/CostModel.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"
+#include "passes/Common/Silence.h"
 #include "llvm/ADT/SCCIterator.h"
-#include "llvm/Support/Threading.h"
 
 namespace espalier {
 #define GEN_PASS_DEF_SHAREFUNCTIONS
@@ -156,10 +156,7 @@ struct ShareFunctionsPass
   /// How crowded the module would be after evaluation; nothing if that fails.
   std::optional<Size> evaluate(ModuleOp module) {
     // The real evaluation comes later, and says all there is to say.
-    ScopedDiagnosticHandler silence(
-        &getContext(), [thread = llvm::get_threadid()](Diagnostic &) {
-          return success(llvm::get_threadid() == thread);
-        });
+    ScopedSilence silence(&getContext());
     // A nested pipeline can only run on an op inside the pass's own.
     OwningOpRef<ModuleOp> trial = module.clone();
     module.push_back(*trial);

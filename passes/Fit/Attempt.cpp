@@ -7,6 +7,8 @@
 #include "passes/Fit/Attempt.h"
 #include "passes/Common/Residual.h"
 #include "passes/Route/Route.h"
+#include "passes/Timing/Reorder.h"
+#include "passes/Timing/Timelines.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -87,7 +89,12 @@ static double rate(const Attempt &attempt, const FitOptions &options) {
   // Twice the traffic is as bad as twice the cores, and mending two words of
   // congestion takes about one more.
   double cores = attempt.cores.size() + 0.5 * attempt.congestion / wordSize;
-  return cores * (options.weighted ? 1 + attempt.traffic : 1);
+  if (attempt.time > 0)
+    return (std::sqrt(cores) + attempt.congestion / (4.0 * wordSize)) *
+           attempt.time;
+  return cores * (options.weighted && !options.plainPlacement
+                      ? 1 + attempt.traffic
+                      : 1);
 }
 
 llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
@@ -98,11 +105,16 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
       *ProgramGraph::build(*loose, options.maxCores, options.weighted),
       request.assignment);
   PartitionIds ids = graph.getPartitionIds(request.assignment);
+  PlacementStyle style = request.style;
+  bool weighsTime = options.timed != 0 && !options.plainPlacement;
+  if (weighsTime) {
+    reorderMessages(getMain(*loose), {options.timed});
+    style.urgencies = findUrgencies(getMain(*loose));
+  }
   OwningOpRef<ModuleOp> confined = loose->clone();
   inheritRegions(*confined, graph, request.assignment, ids);
 
   // Routing is far cheaper than measuring, so it chooses among placements.
-  PlacementStyle style = request.style;
   std::optional<Attempt> best;
   for (unsigned number = 1;; ++number) {
     llvm::Expected<Attempt> attempt =
@@ -111,6 +123,8 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
       llvm::consumeError(attempt.takeError());
       attempt = placeAndRoute(*loose, request, style, ids, options.maxCores);
     }
+    if (attempt && weighsTime)
+      attempt->time = estimateRunTime(getMain(*attempt->routed)).value_or(0);
     bool isLast = number >= request.numTries;
     if (!attempt && isLast && !best)
       return attempt;
@@ -124,7 +138,7 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
         (isLast || (best->congestion == 0 &&
                     (isMended || best->cores.size() ==
                                      ids.size() + best->layout.banks.size()))))
-      return std::move(*best);
+      break;
 
     style.seed += 1000;
     style.previous = {};
@@ -136,10 +150,13 @@ llvm::Expected<Attempt> Attempt::map(const ProgramGraph &graph,
                           ? 0
                           : (style.spacing + number) % (maxSpacing + 1);
   }
+  if (options.timed != 0)
+    reorderMessages(getMain(*best->routed), {options.timed});
+  return std::move(*best);
 }
 
 LogicalResult Attempt::measure(BackEnd backEnd) {
-  OwningOpRef<ModuleOp> compiled = routed->clone();
+  compiled = routed->clone();
   if (failed(backEnd(*compiled)))
     return failure();
   DenseMap<spatial::CoordAttr, spatial::CoreCodeOpInterface> codeAt;

@@ -15,6 +15,12 @@ namespace espalier {
 
 using BackEnd = llvm::function_ref<mlir::LogicalResult(mlir::ModuleOp)>;
 
+struct BackEnds {
+  BackEnd quick;
+  /// Null, or slower and with code that is no larger.
+  BackEnd full;
+};
+
 /// Partitions are numbered here as the solver numbers them.
 struct MappingRequest {
   const Assignment &assignment;
@@ -44,8 +50,12 @@ struct Attempt {
   Size congestion = 0;
   /// The sum of the frequencies of all hops.
   int64_t traffic = 0;
+  /// The simulated time, if the options ask for it.
+  double time = 0;
   /// Their sizes are known only after `measure`.
   llvm::SmallVector<MeasuredCore> cores = {};
+  /// What the back end made of it in `measure`.
+  mlir::OwningOpRef<mlir::ModuleOp> compiled = {};
 
   /// Partitions, places and routes a clone of the module of `graph`.
   static llvm::Expected<Attempt> map(const ProgramGraph &graph,

@@ -2,4 +2,5 @@ espalier_add_sources(
   Attempt.cpp
   Decomposition.cpp
   Fit.cpp
+  FitModule.cpp
   Fitter.cpp)

@@ -12,6 +12,7 @@
 
 #include "passes/Fit/Fitter.h"
 #include "passes/Common/Residual.h"
+#include "passes/Timing/Balance.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -22,11 +23,11 @@ constexpr unsigned fewPartitions = 6;
 constexpr unsigned neighbourlyPartitions = 4;
 
 Fitter::Fitter(const ProgramGraph &graph, const FitOptions &options,
-               BackEnd backEnd, FittingBudget &budget)
-    : graph(graph), options(options), backEnd(backEnd), budget(budget),
+               BackEnds backEnds, FittingBudget &budget)
+    : graph(graph), options(options), backEnds(backEnds), budget(budget),
       problem(graph.problem), capacity(problem.capacity),
       reserves(problem.nodes.size()), freshRoom(capacity) {
-  if (!backEnd)
+  if (!backEnds.quick)
     return;
   for (auto [node, data] : llvm::zip(problem.nodes, graph.dataSizes))
     node.size = data + (node.size - data) / 2;
@@ -54,18 +55,24 @@ void Fitter::partition() {
   uint64_t seed = options.seed + numAttempts;
   assignment = isMending ? repairPartitions(problem, assignment, seed)
                          : partitionHeuristically(problem, seed);
-  if (options.exact && !isMending)
+  if (isMending)
+    return;
+  if (options.timed != 0)
+    assignment =
+        balancePartitions(graph, problem, assignment, options.timed, seed);
+  else if (options.exact)
     partitionExactly(problem, assignment);
 }
 
 MappingRequest Fitter::makeRequest(const PartitionReport &report) const {
-  MappingRequest request{assignment,
-                         {},
-                         freshRoom,
-                         {.weighted = options.weighted,
-                          .isThorough = options.thorough && !isMending,
-                          .seed = options.seed + numAttempts},
-                         /*numTries=*/options.thorough ? 12U : 6U};
+  MappingRequest request{
+      assignment,
+      {},
+      freshRoom,
+      {.weighted = options.weighted && !options.plainPlacement,
+       .isThorough = options.thorough && !isMending,
+       .seed = options.seed + numAttempts},
+      /*numTries=*/options.thorough ? 12U : 6U};
   for (unsigned partition : std::set(assignment.begin(), assignment.end()))
     request.room[partition] =
         capacity - report.sizes[partition] + getReserve(partition);
@@ -189,6 +196,28 @@ void Fitter::estimate(const PartitionReport &report) {
   }
 }
 
+bool Fitter::fits() const {
+  return llvm::all_of(attempt->cores, [&](const MeasuredCore &core) {
+    return core.size <= capacity;
+  });
+}
+
+bool Fitter::fitsWhenOptimized() {
+  SmallVector<MeasuredCore> quick = attempt->cores;
+  // An optimizer seldom saves more than an eighth.
+  if (!backEnds.full || std::ssize(quick) > budget.fullCores ||
+      llvm::any_of(quick, [&](const MeasuredCore &core) {
+        return core.size > capacity * 9 / 8;
+      }))
+    return false;
+  budget.fullCores -= quick.size();
+  if (succeeded(attempt->measure(backEnds.full)) && fits())
+    return true;
+  // The next attempts learn from the back end that measures them.
+  attempt->cores = quick;
+  return false;
+}
+
 void Fitter::remark(const PartitionReport &report) const {
   if (!options.remarks)
     return;
@@ -235,15 +264,13 @@ Fitter::Outcome Fitter::run() {
     obstacle.reset();
     attempt = std::move(*next);
     measured = assignment;
-    if (!backEnd)
+    if (!backEnds.quick)
       estimate(*report);
-    else if (failed(attempt->measure(backEnd)))
+    else if (failed(attempt->measure(backEnds.quick)))
       return Outcome::Failed;
     budget.cores -= attempt->cores.size();
     remark(*report);
-    if (llvm::all_of(attempt->cores, [&](const MeasuredCore &core) {
-          return core.size <= capacity;
-        }))
+    if (fits() || fitsWhenOptimized())
       return Outcome::Fits;
     learn(*report);
     if (!stuck.empty())

@@ -17,6 +17,8 @@ struct FittingBudget {
   unsigned attempts = 60;
   /// The back end's work grows with the cores of each attempt.
   int64_t cores = 2000;
+  /// The cores that the full back end may be given.
+  int64_t fullCores = 8;
 
   bool isSpent() const { return attempts == 0 || cores <= 0; }
 };
@@ -33,8 +35,8 @@ public:
     Failed
   };
 
-  Fitter(const ProgramGraph &graph, const FitOptions &options, BackEnd backEnd,
-         FittingBudget &budget);
+  Fitter(const ProgramGraph &graph, const FitOptions &options,
+         BackEnds backEnds, FittingBudget &budget);
 
   /// Makes attempts. It can be called again if it was stuck.
   Outcome run();
@@ -59,6 +61,9 @@ private:
   MappingRequest makeRequest(const PartitionReport &report) const;
   /// Sizes the cores of the attempt where there is no back end.
   void estimate(const PartitionReport &report);
+  bool fits() const;
+  /// Whether the attempt fits with the full back end, if that is worth a try.
+  bool fitsWhenOptimized();
   void remark(const PartitionReport &report) const;
 
   void learn(const PartitionReport &report);
@@ -70,7 +75,7 @@ private:
 
   const ProgramGraph &graph;
   const FitOptions &options;
-  BackEnd backEnd;
+  BackEnds backEnds;
   FittingBudget &budget;
 
   PartitionProblem problem;

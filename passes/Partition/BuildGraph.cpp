@@ -223,7 +223,8 @@ void GraphBuilder::visitControl(Operation *op) {
   // past a loop that it does not know to be endless.
   if (dataflow::isEndlessLoop(op)) {
     joinStream(graph.nodeOfOp[op], Input);
-    joinStream(graph.nodeOfOp[op], Output);
+    if (!isPacedByInput(op))
+      joinStream(graph.nodeOfOp[op], Output);
   }
 
   SmallVector<unsigned> inside = getMetSince(first);

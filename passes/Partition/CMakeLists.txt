@@ -5,6 +5,8 @@ espalier_add_sources(
   HeuristicPartitioner.cpp
   InferPartitions.cpp
   MakeActors.cpp
+  Pacing.cpp
   PartitionProblem.cpp
+  PartitionState.cpp
   Pins.cpp
   ProgramGraph.cpp)

@@ -11,8 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Common/Random.h"
-#include "passes/Partition/PartitionProblem.h"
-#include "llvm/ADT/DenseMap.h"
+#include "passes/Partition/PartitionState.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/SetVector.h"
@@ -24,47 +23,6 @@ using llvm::ArrayRef;
 using llvm::SmallVector;
 
 namespace {
-/// An assignment whose score follows each move of a node.
-class State {
-public:
-  State(const PartitionProblem &problem, const Assignment &assignment);
-
-  void move(unsigned node, unsigned to);
-
-  unsigned partitionOf(unsigned node) const { return assignment[node]; }
-  const Assignment &getAssignment() const { return assignment; }
-  ArrayRef<unsigned> getMembers(unsigned partition) const {
-    return members[partition];
-  }
-  ArrayRef<unsigned> getGroups(unsigned node) const { return groupsOf[node]; }
-  Size getSize(unsigned partition) const { return sizes[partition]; }
-  Size getOverflow(unsigned partition) const {
-    return problem.getOverflow(sizes[partition], numBanks[partition]);
-  }
-  PartitionScore getScore() const { return score; }
-  unsigned getNumUsed() const { return numUsed; }
-  SmallVector<unsigned> getUsed() const;
-  /// An empty partition that is not reserved for a pin.
-  unsigned findEmpty() const;
-
-private:
-  void resize(unsigned partition, Size change, int moreBanks = 0);
-  /// Finds the innermost scope around `partition`, and books its refund.
-  void updateRoot(unsigned partition);
-  /// Adds (+1) or removes (-1) `node` in its partition.
-  void account(unsigned node, int sign);
-
-  const PartitionProblem &problem;
-  Assignment assignment;
-  std::vector<SmallVector<unsigned>> groupsOf, members;
-  /// For each group, how many of its nodes each partition has.
-  std::vector<llvm::SmallDenseMap<unsigned, unsigned, 4>> spread;
-  std::vector<Size> sizes;
-  std::vector<unsigned> numBanks, roots;
-  PartitionScore score;
-  unsigned numUsed = 0;
-};
-
 class Search {
 public:
   /// Only the nodes in `free` are moved, and each must be alone in `start`.
@@ -85,101 +43,11 @@ private:
   void mergeAll();
 
   const PartitionProblem &problem;
-  State state;
+  PartitionState state;
   ArrayRef<unsigned> free;
   Random &random;
 };
 } // namespace
-
-State::State(const PartitionProblem &problem, const Assignment &assignment)
-    : problem(problem), assignment(assignment), groupsOf(problem.nodes.size()),
-      spread(problem.groups.size()) {
-  size_t numPartitions = problem.numPinned + assignment.size() + 1;
-  for (unsigned partition : assignment)
-    numPartitions = std::max<size_t>(numPartitions, partition + 1);
-  members.resize(numPartitions);
-  sizes.resize(numPartitions);
-  numBanks.resize(numPartitions);
-  roots.resize(numPartitions);
-  for (auto [number, group] : llvm::enumerate(problem.groups))
-    for (unsigned node : group.nodes)
-      groupsOf[node].push_back(number);
-  for (unsigned node : llvm::seq<unsigned>(assignment.size()))
-    account(node, +1);
-}
-
-void State::resize(unsigned partition, Size change, int moreBanks) {
-  score.overflow -= getOverflow(partition);
-  sizes[partition] += change;
-  numBanks[partition] += moreBanks;
-  score.overflow += getOverflow(partition);
-}
-
-void State::updateRoot(unsigned partition) {
-  ArrayRef<unsigned> nodes = members[partition];
-  unsigned root = nodes.empty() ? 0 : problem.nodes[nodes.front()].scope;
-  for (size_t index = 1; index < nodes.size() && root != 0; ++index)
-    root = problem.scopes.meet(root, problem.nodes[nodes[index]].scope);
-  const PartitionProblem::Refund &before = problem.refunds[roots[partition]],
-                                 &after = problem.refunds[root];
-  resize(partition, before.size - after.size);
-  score.cost += before.cost - after.cost;
-  roots[partition] = root;
-}
-
-void State::account(unsigned node, int sign) {
-  unsigned partition = assignment[node];
-  SmallVector<unsigned> &peers = members[partition];
-  if (sign < 0)
-    peers.erase(llvm::find(peers, node));
-  if (peers.empty()) {
-    numUsed += sign;
-    score.cost += sign * problem.partitionCost;
-  }
-  if (sign > 0)
-    peers.push_back(node);
-
-  Size change = problem.nodes[node].size;
-  for (unsigned number : groupsOf[node]) {
-    auto &counts = spread[number];
-    unsigned count = counts[partition] += sign;
-    if (count != (sign > 0 ? 1 : 0))
-      continue;
-    // The group has just reached, or left, this partition.
-    counts.erase(partition);
-    const PartitionProblem::Group &group = problem.groups[number];
-    change += group.size;
-    if (!counts.empty()) {
-      change += group.cutSize;
-      score.cost += sign * group.weight;
-    }
-    if (counts.size() == 1)
-      resize(counts.begin()->first, sign * group.cutSize);
-    if (sign > 0)
-      counts[partition] = 1;
-  }
-  resize(partition, sign * change, sign * int(problem.nodes[node].numBanks));
-  updateRoot(partition);
-}
-
-void State::move(unsigned node, unsigned to) {
-  account(node, -1);
-  assignment[node] = to;
-  account(node, +1);
-}
-
-SmallVector<unsigned> State::getUsed() const {
-  return llvm::filter_to_vector(
-      llvm::seq<unsigned>(members.size()),
-      [&](unsigned partition) { return !members[partition].empty(); });
-}
-
-unsigned State::findEmpty() const {
-  unsigned partition = problem.numPinned;
-  while (!members[partition].empty())
-    ++partition;
-  return partition;
-}
 
 /// Adds waiting nodes to `partition`, most gain for their size first.
 void Search::grow(unsigned partition, llvm::SetVector<unsigned> &waiting) {
@@ -397,7 +265,8 @@ Assignment espalier::partitionHeuristically(const PartitionProblem &problem,
   Assignment whole;
   for (const PartitionProblem::Node &node : problem.nodes)
     whole.push_back(node.pin.value_or(0));
-  if (problem.numPinned == 0 && State(problem, whole).getScore().overflow == 0)
+  if (problem.numPinned == 0 &&
+      PartitionState(problem, whole).getScore().overflow == 0)
     return whole;
   return redivide(problem, whole, [](unsigned) { return true; }, seed);
 }
@@ -405,7 +274,7 @@ Assignment espalier::partitionHeuristically(const PartitionProblem &problem,
 Assignment espalier::repairPartitions(const PartitionProblem &problem,
                                       const Assignment &assignment,
                                       uint64_t seed) {
-  State state(problem, assignment);
+  PartitionState state(problem, assignment);
   return redivide(
       problem, assignment,
       [&](unsigned node) { return state.getOverflow(assignment[node]) > 0; },

@@ -69,6 +69,10 @@ private:
 /// The values from outside that `op`, or anything in it, uses.
 llvm::SetVector<mlir::Value> getInputs(mlir::Operation *op);
 
+/// Whether all output of the program is in the endless `loop`, and each number
+/// waits for the last read before it. Another core can then write it.
+bool isPacedByInput(mlir::Operation *loop);
+
 /// The partitions that the ops of `module` itself speak of.
 std::set<unsigned> getNamedPartitions(mlir::ModuleOp module);
 

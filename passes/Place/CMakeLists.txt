@@ -1,4 +1,5 @@
 espalier_add_sources(
   Anneal.cpp
   Place.cpp
-  PlacementProblem.cpp)
+  PlacementProblem.cpp
+  Track.cpp)

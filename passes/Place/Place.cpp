@@ -21,6 +21,8 @@ using namespace espalier;
 
 /// The weight of the most frequent move's time.
 constexpr int64_t hottestWeight = 256;
+/// What is added for the most urgent link of the critical path.
+constexpr int64_t criticalWeight = 4 * hottestWeight;
 /// What each step of spacing adds to the weight of every move, for its code.
 constexpr int64_t codeWeight = 24;
 
@@ -174,6 +176,14 @@ void Placer::addFlows() {
   for (PlacementProblem::Flow &flow : problem.flows)
     flow.weight =
         code + 4 + (style.weighted ? flow.weight * hottestWeight / highest : 0);
+  double highestUrgency = 0;
+  for (double urgency : llvm::make_second_range(style.urgencies))
+    highestUrgency = std::max(highestUrgency, urgency);
+  for (auto [ends, urgency] : style.urgencies)
+    if (urgency > 0)
+      problem.flows.push_back(
+          {itemOf[ends.first], itemOf[ends.second],
+           std::llround(criticalWeight * urgency / highestUrgency)});
   problem.crowding = codeWeight * style.spacing * style.spacing * 2;
   if (!style.previous.partitions.empty())
     problem.inertia = code + codeWeight;

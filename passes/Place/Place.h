@@ -40,6 +40,9 @@ struct PlacementStyle {
   uint64_t seed = 1;
   /// An earlier answer to stay close to, if not empty.
   Layout previous = {};
+  /// For two partitions, the lesser first, how much their distance slows the
+  /// program. Without these, only the frequencies of moves count.
+  std::map<std::pair<unsigned, unsigned>, double> urgencies = {};
 };
 
 /// Gives a core to each partition and bank of `main` that has none, and drops

@@ -325,8 +325,13 @@ espalier::routeByNegotiation(const RoutingProblem &problem) {
         std::max(prices.highestFrequency, net.message.frequency);
   auto links =
       llvm::map_to_vector(llvm::seq(problem.mesh.size()), [&](Core core) {
-        return problem.mesh.neighbours(core);
+        return problem.track.empty() ? problem.mesh.neighbours(core)
+                                     : llvm::SmallVector<Core, 4>();
       });
+  for (size_t stop = 1; stop < problem.track.size(); ++stop) {
+    links[problem.track[stop - 1]].push_back(problem.track[stop]);
+    links[problem.track[stop]].push_back(problem.track[stop - 1]);
+  }
 
   std::optional<Routing> best;
   for (unsigned number = 0; number < maxRounds; ++number) {

@@ -232,6 +232,7 @@ llvm::Expected<RoutingReport> Router::run(const RoutingLimits &limits) {
   addSites(limits);
   // A relayed value needs no place on the stack but the top.
   problem.transferSize = costs.getTransferSize() * 3 / 4;
+  problem.track = limits.track;
   problem.maxCores = limits.maxCores ? limits.maxCores : problem.mesh.size();
 
   std::variant<Routing, Blockage> result = routeByNegotiation(problem);

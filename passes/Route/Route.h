@@ -23,6 +23,8 @@ struct RoutingLimits {
   Size freshRoom = 0;
   /// The most cores to use; 0 offers all.
   unsigned maxCores = 0;
+  /// If not empty, only the links from each of these to the next are used.
+  std::vector<Core> track = {};
 };
 
 struct RoutingReport {

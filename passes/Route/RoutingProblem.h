@@ -69,6 +69,8 @@ struct RoutingProblem {
   };
 
   Mesh mesh;
+  /// If not empty, only the links from each of these to the next are used.
+  std::vector<Core> track;
   std::vector<Site> sites;
   ScopeTree scopes;
   std::vector<Control> controls;

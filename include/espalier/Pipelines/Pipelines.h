@@ -50,6 +50,10 @@ struct PipelineOptions {
   bool exactPartitions = true;
   /// Fails rather than splits an annotated partition that is too large.
   bool strictPartitions = false;
+  /// Places partitions as if all messages mattered alike.
+  bool plainPlacement = false;
+  /// Leaves a table of the best mappings in the module; see `tradeOffAttrName`.
+  bool tradeOff = false;
   uint64_t seed = 1;
   bool keepComputation = false;
   /// Lets floating point be reassociated and fused.

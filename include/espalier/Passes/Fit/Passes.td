@@ -25,17 +25,26 @@ def Fit : Pass<"espalier-fit", "::mlir::ModuleOp"> {
     given a copy for some of them. A partition that its annotations overfill is
     split, with a warning.
 
-    Afterwards the module is partitioned, placed and routed, and the same back
-    end gives cores that fit. Otherwise it fails with the core, its size and the
-    source lines that fill it.
+    If a small mapping misses by a few words, the `full-back-end` is tried on it,
+    so that the space which an optimizer frees saves cores.
+
+    Afterwards the module is partitioned, placed and routed, and the full back
+    end, or without one the other, gives cores that fit. Otherwise it fails with
+    the core, its size and the source lines that fill it.
   }];
   let options = [
     ListOption<"backEnd", "back-end", "::mlir::OpPassManager",
                "What turns routed code into each core's: builtin.module(...)">,
+    ListOption<"fullBackEnd", "full-back-end", "::mlir::OpPassManager",
+               "A slower back end with smaller code, for near misses">,
     Option<"exact", "exact", "bool", "true", "Solve small problems with Z3">,
     Option<"thorough", "thorough", "bool", "false", "Place many times over">,
     Option<"weighted", "weighted", "bool", "true",
            "Count messages by how often they are sent, not by their code">,
+    Option<"plainPlacement", "plain-placement", "bool", "false",
+           "Place as if all messages mattered alike, for comparison">,
+    Option<"timed", "timed", "unsigned", "0",
+           "From 1: partition, place and order messages by simulated time">,
     Option<"strict", "strict", "bool", "false",
            "Fail rather than split an annotated partition">,
     Option<"maxCores", "max-cores", "unsigned", "0",

@@ -1,0 +1,14 @@
+espalier_add_sources(
+  DivideArrays.cpp
+  Explorer.cpp
+  FlowOrder.cpp
+  Forms.cpp
+  OrderSums.cpp
+  Parallelize.cpp
+  PipelineProblem.cpp
+  Pipeliner.cpp
+  PromoteArrays.cpp
+  Rings.cpp
+  TradeOff.cpp
+  Trial.cpp
+  Unroll.cpp)
