@@ -348,6 +348,7 @@ static void defineMemRef(MLIRContext *context, memref::MemRefDialect *) {
   define<AllocOp, translateAllocation>(context);
   define<AllocaOp, translateAllocation>(context);
   define<DeallocOp, translateDealloc>(context);
+  define<GlobalOp>(context, [](GlobalOp, Translator &) {});
   define<GetGlobalOp, translateGetGlobal>(context);
   define<CopyOp, translateCopy>(context);
   define<ExtractStridedMetadataOp, translateMetadata>(context);

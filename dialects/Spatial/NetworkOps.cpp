@@ -85,6 +85,15 @@ LogicalResult ChannelOp::verifySymbolUses(SymbolTableCollection &symbols) {
 // Transfers
 //===----------------------------------------------------------------------===//
 
+std::string espalier::spatial::describeWait(Operation *transfer,
+                                            ChannelOp channel) {
+  bool sends = channel.isSentBy(transfer);
+  return ("@" + (sends ? channel.getFrom() : channel.getTo()) + " waits for @" +
+          (sends ? channel.getTo() : channel.getFrom()) +
+          (sends ? " to receive on @" : " to send on @") + channel.getName())
+      .str();
+}
+
 using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
 
 static void addTransferEffects(Operation *op, Effects &effects) {

@@ -6,6 +6,7 @@
 
 #include "Check.h"
 
+#include "espalier/Passes/Skeleton/Passes.h"
 #include "espalier/Pipelines/Input.h"
 #include "mlir/Pass/Pass.h"
 #include "mlir/Pass/PassInstrumentation.h"
@@ -22,11 +23,25 @@ struct Reference {
     input.rewind();
     llvm::raw_string_ostream os(printed);
     host::OutputStream output(os);
-    return interpreter::interpret(module, input, output, limits);
+    LogicalResult result =
+        interpreter::interpret(module, input, output, limits);
+    normalize(printed);
+    return result;
+  }
+
+  /// Sorts the lines of a program that may print them in any order.
+  void normalize(std::string &printed) const {
+    if (isOrdered)
+      return;
+    auto lines =
+        llvm::to_vector(llvm::split(StringRef(printed).rtrim('\n'), '\n'));
+    llvm::sort(lines);
+    printed = llvm::join(lines, "\n");
   }
 
   host::InputStream &input;
   const interpreter::Limits &limits;
+  bool isOrdered;
   /// What the source prints.
   std::string expected;
 };
@@ -98,7 +113,7 @@ static std::string describeDifference(StringRef actual, StringRef expected) {
 LogicalResult driver::runChecked(Target &target, ModuleOp source,
                                  host::InputStream &input, raw_ostream &os,
                                  const interpreter::Limits &limits) {
-  Reference reference{input, limits, {}};
+  Reference reference{input, limits, hasFixedOutputOrder(source), {}};
   OwningOpRef<ModuleOp> runnable = source.clone();
   PassManager pm(source.getContext(), ModuleOp::getOperationName());
   buildInterpreterPipeline(pm, source);
@@ -112,6 +127,7 @@ LogicalResult driver::runChecked(Target &target, ModuleOp source,
   host::OutputStream output(capture);
   bool ran = succeeded(target.run(input, output));
   os << actual;
+  reference.normalize(actual);
   if (ran && actual == reference.expected)
     return success();
 
@@ -123,6 +139,9 @@ LogicalResult driver::runChecked(Target &target, ModuleOp source,
       << "check failed: "
       << (ran ? describeDifference(actual, reference.expected)
               : "the source runs without error");
+  if (!reference.isOrdered)
+    diag.attachNote() << "the skeleton prints in no fixed order, so the lines "
+                         "are compared sorted";
   diag.attachNote() << verdict;
   return diag;
 }

@@ -1,1 +1,1 @@
-espalier_add_sources(GA144.cpp Translations.cpp)
+espalier_add_sources(GA144.cpp Graphviz.cpp Translations.cpp)

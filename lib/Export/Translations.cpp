@@ -9,6 +9,8 @@
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Dialect/Toolkit/ToolkitProgram.h"
 #include "espalier/Export/GA144.h"
+#include "espalier/Export/Graphviz.h"
+#include "espalier/Pipelines/Pipelines.h"
 #include "espalier/Target/GA144/Assembly.h"
 #include "espalier/Target/Toolkit/Assembly.h"
 
@@ -51,6 +53,9 @@ static void registerToolkitWriter(StringRef name, StringRef description,
 }
 
 void espalier::registerExportTranslations() {
+  TranslateFromMLIRRegistration("export-dot",
+                                "Draw a network of processes for Graphviz",
+                                exportGraphviz, registerDialects);
   registerToolkitWriter("export-toolkit-image",
                         "Translate the toolkit dialect to an image",
                         toolkit::writeImage);

@@ -25,6 +25,7 @@
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Select/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
+#include "espalier/Passes/Skeleton/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Passes/Widen/Passes.h"
 #include "espalier/Pipelines/Native.h"
@@ -87,6 +88,7 @@ void espalier::registerPasses() {
   // In the order of the pipeline.
   registerDecomposePasses();
   registerEntryPasses();
+  registerSkeletonPasses();
   registerPartialEvaluationPasses();
   registerWidenPasses();
   registerLegalizePasses();

@@ -8,6 +8,7 @@
 
 #include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/Select/Passes.h"
+#include "espalier/Passes/Skeleton/Passes.h"
 #include "espalier/Pipelines/Input.h"
 #include "mlir/Pass/PassRegistry.h"
 
@@ -18,6 +19,7 @@ static void addToolkitPasses(OpPassManager &pm, const PipelineOptions &options,
                              unsigned processors, const std::string &machine,
                              bool stopAtDataflow) {
   buildInputPipeline(pm);
+  pm.addPass(createSequentializeSkeletons());
   pm.addPass(createDropPlacement());
   pm.addPass(createFitControlStore({.processors = processors,
                                     .machine = machine,

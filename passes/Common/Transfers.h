@@ -23,16 +23,6 @@ inline spatial::ChannelOp getChannel(mlir::Operation *op,
       .Default(nullptr);
 }
 
-/// Says who waits for whom in `transfer`.
-inline std::string describeWait(mlir::Operation *transfer,
-                                spatial::ChannelOp channel) {
-  bool sends = channel.isSentBy(transfer);
-  return ("@" + (sends ? channel.getFrom() : channel.getTo()) + " waits for @" +
-          (sends ? channel.getTo() : channel.getFrom()) +
-          (sends ? " to receive on @" : " to send on @") + channel.getName())
-      .str();
-}
-
 } // namespace espalier
 
 #endif // ESPALIER_PASSES_COMMON_TRANSFERS_H

@@ -6,6 +6,7 @@
 
 #include "CleanUp.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/PartialEvaluation/EvaluableOpInterface.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
@@ -14,6 +15,7 @@
 
 namespace espalier {
 #define GEN_PASS_DEF_PARTIALEVALUATE
+#define GEN_PASS_DEF_SPECIALIZEPROCESSES
 #include "espalier/Passes/PartialEvaluation/Passes.h.inc"
 } // namespace espalier
 
@@ -73,68 +75,32 @@ void pe::emitRemarks(func::FuncOp function) {
   });
 }
 
-namespace {
-struct PartialEvaluatePass
-    : espalier::impl::PartialEvaluateBase<PartialEvaluatePass> {
-  using Base::Base;
-
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<arith::ArithDialect, dataflow::DataflowDialect,
-                    memref::MemRefDialect, scf::SCFDialect>();
-    createLowerAffinePass()->getDependentDialects(registry);
-    registerEvaluableModels(registry);
-  }
-
-  void runOnOperation() override {
-    if (failed(lowerAffine()) || failed(specializeModule()))
-      signalPassFailure();
-  }
-
-private:
-  LogicalResult lowerAffine();
-  LogicalResult specializeModule();
-  void cleanUp(ResidualFunction &residual, bool isWholeProgram,
-               SymbolGraph &symbols);
-};
-} // namespace
-
-/// Affine ops restrict where their operands come from, which inlining changes.
-LogicalResult PartialEvaluatePass::lowerAffine() {
-  WalkResult search = getOperation().walk([](Operation *op) {
-    return op->getName().getDialectNamespace() == "affine"
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  });
-  if (!search.wasInterrupted())
-    return success();
-  OpPassManager pipeline(ModuleOp::getOperationName());
-  pipeline.addPass(createLowerAffinePass());
-  return runPipeline(pipeline, getOperation());
-}
-
-void PartialEvaluatePass::cleanUp(ResidualFunction &residual,
-                                  bool isWholeProgram, SymbolGraph &symbols) {
+static void cleanUp(ResidualFunction &residual, bool isWholeProgram,
+                    SymbolGraph &symbols,
+                    const PartialEvaluateOptions &options) {
   removeDeadCode(residual);
   if (removeDeadStores(residual))
     removeDeadCode(residual);
-  if (remarks)
+  if (options.remarks)
     emitRemarks(*residual.function);
   placeArrays(*residual.function, isWholeProgram,
-              std::max<int64_t>(unrollBudget, storesPerLoop), symbols);
+              std::max<int64_t>(options.unrollBudget, storesPerLoop), symbols);
   removeDeadCode(residual);
 }
 
-LogicalResult PartialEvaluatePass::specializeModule() {
-  ModuleOp module = getOperation();
+static LogicalResult specializeModule(ModuleOp module,
+                                      const PartialEvaluateOptions &options) {
   SymbolGraph symbols(module);
-  if (!keepComputation) {
+  if (!options.keepComputation) {
     warnIfNoOutput(symbols);
     markConstantGlobals(module);
   }
 
   // The sources are inlined from, so they stay until all are specialised.
-  Specialization shared{
-      symbols, {unrollBudget, workBudget}, keepComputation, remarks};
+  Specialization shared{symbols,
+                        {options.unrollBudget, options.workBudget},
+                        options.keepComputation,
+                        options.remarks};
   SmallVector<std::pair<func::FuncOp, OwningOpRef<func::FuncOp>>> residuals;
   SetVector<Operation *> used;
   used.insert_range(llvm::make_filter_range(
@@ -146,7 +112,7 @@ LogicalResult PartialEvaluatePass::specializeModule() {
       FailureOr<ResidualFunction> residual = specialize(source, shared);
       if (failed(residual))
         return failure();
-      cleanUp(*residual, symbols.isWholeProgram(source), symbols);
+      cleanUp(*residual, symbols.isWholeProgram(source), symbols, options);
       code = *residual->function;
       residuals.emplace_back(source, std::move(residual->function));
     }
@@ -161,7 +127,91 @@ LogicalResult PartialEvaluatePass::specializeModule() {
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (!used.contains(&op))
       op.erase();
-  if (!keepComputation)
+  if (!options.keepComputation)
     markConstantGlobals(module);
   return success();
 }
+
+/// Evaluates the code of `core` as the @main of a module of its own.
+static LogicalResult specializeCore(spatial::CoreOp core,
+                                    const PartialEvaluateOptions &options) {
+  OwningOpRef<ModuleOp> module = ModuleOp::create(core.getLoc());
+  auto builder = OpBuilder::atBlockEnd(module->getBody());
+  auto main = func::FuncOp::create(builder, core.getLoc(), "main",
+                                   builder.getFunctionType({}, {}));
+  main.getBody().takeBody(core.getRegion());
+  for (Operation &op : llvm::make_early_inc_range(main.front()))
+    if (isa<SymbolOpInterface>(op))
+      op.moveBefore(main);
+  builder.setInsertionPointToEnd(&main.front());
+  func::ReturnOp::create(builder, core.getLoc());
+
+  LogicalResult result = specializeModule(*module, options);
+  core.getRegion().takeBody(main.getBody());
+  main.erase();
+  Block *body = core.getBody();
+  body->getTerminator()->erase();
+  body->getOperations().splice(body->begin(),
+                               module->getBody()->getOperations());
+  return result;
+}
+
+/// Affine ops restrict where their operands come from, which inlining changes.
+static OpPassManager getAffineLowering(ModuleOp module) {
+  WalkResult search = module.walk([](Operation *op) {
+    return op->getName().getDialectNamespace() == "affine"
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  OpPassManager pipeline(ModuleOp::getOperationName());
+  if (search.wasInterrupted())
+    pipeline.addPass(createLowerAffinePass());
+  return pipeline;
+}
+
+static void addEvaluationDialects(DialectRegistry &registry) {
+  registry.insert<arith::ArithDialect, dataflow::DataflowDialect,
+                  func::FuncDialect, memref::MemRefDialect, scf::SCFDialect>();
+  createLowerAffinePass()->getDependentDialects(registry);
+  registerEvaluableModels(registry);
+}
+
+namespace {
+struct PartialEvaluatePass
+    : espalier::impl::PartialEvaluateBase<PartialEvaluatePass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    addEvaluationDialects(registry);
+  }
+
+  void runOnOperation() override {
+    OpPassManager lowering = getAffineLowering(getOperation());
+    if (failed(runPipeline(lowering, getOperation())) ||
+        failed(specializeModule(getOperation(), {unrollBudget, workBudget,
+                                                 keepComputation, remarks})))
+      signalPassFailure();
+  }
+};
+
+struct SpecializeProcessesPass
+    : espalier::impl::SpecializeProcessesBase<SpecializeProcessesPass> {
+  using Base::Base;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    addEvaluationDialects(registry);
+  }
+
+  void runOnOperation() override {
+    OpPassManager lowering = getAffineLowering(getOperation());
+    if (failed(runPipeline(lowering, getOperation())))
+      return signalPassFailure();
+    for (auto network : getOperation().getOps<spatial::NetworkOp>())
+      for (auto core : network.getOps<spatial::CoreOp>())
+        if (!core.getCoordAttr() && !core.lookupSymbol("main") &&
+            failed(specializeCore(
+                core, {.unrollBudget = unrollBudget, .remarks = remarks})))
+          return signalPassFailure();
+  }
+};
+} // namespace

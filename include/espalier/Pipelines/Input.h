@@ -7,8 +7,7 @@
 #ifndef ESPALIER_PIPELINES_INPUT_H
 #define ESPALIER_PIPELINES_INPUT_H
 
-#include "mlir/IR/BuiltinOps.h"
-#include "mlir/Pass/PassManager.h"
+#include "espalier/Pipelines/Pipelines.h"
 
 namespace espalier {
 
@@ -16,8 +15,15 @@ namespace espalier {
 /// structured control and streams.
 void buildInputPipeline(mlir::OpPassManager &pm);
 
-/// Adds those passes if the interpreter cannot run `module` as it is.
+/// Adds those passes, and makes loops of skeletons, if the interpreter cannot
+/// run `module` as it is.
 void buildInterpreterPipeline(mlir::OpPassManager &pm, mlir::ModuleOp module);
+
+/// Adds the passes that rewrite skeletons as `options` ask, and expand them to
+/// a network. They follow those of the input.
+void buildSkeletonPipeline(mlir::OpPassManager &pm,
+                           const PipelineOptions &options,
+                           unsigned splitMasters = 0);
 
 } // namespace espalier
 

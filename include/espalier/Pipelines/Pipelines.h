@@ -62,6 +62,12 @@ struct PipelineOptions {
   bool regions = true;
   /// Toolkit: describes each block's schedule on standard error.
   bool analysis = false;
+  /// Skeletons: if not 0, sizes farms and fuses stages for so many processes.
+  unsigned ranks = 0;
+  /// The relative speed of each of those.
+  llvm::SmallVector<double> rankSpeeds;
+  /// Skeletons: sends so many small items at a time.
+  unsigned batchItems = 1;
   /// Where the results of searches are kept between runs, if not empty.
   std::string cacheDirectory;
   /// Say what stayed residual, and why.

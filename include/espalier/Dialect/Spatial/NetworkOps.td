@@ -82,8 +82,8 @@ def Spatial_ChannelOp : Spatial_Op<"channel", [
 }
 
 def Spatial_CoreOp : Spatial_Op<"core", [
-    HasParent<"NetworkOp">, IsolatedFromAbove, NoRegionArguments, NoTerminator,
-    SingleBlock, Symbol, SymbolTable]> {
+    AutomaticAllocationScope, HasParent<"NetworkOp">, IsolatedFromAbove,
+    NoRegionArguments, NoTerminator, SingleBlock, Symbol, SymbolTable]> {
   let summary = "One sequential process of a network";
   let description = [{
     Runs its body once. `done` marks the core whose end tells that the program

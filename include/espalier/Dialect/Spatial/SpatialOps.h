@@ -45,4 +45,9 @@ std::set<unsigned> getPartitions(mlir::Operation *op);
 #define GET_OP_CLASSES
 #include "espalier/Dialect/Spatial/SpatialOps.h.inc"
 
+namespace espalier::spatial {
+/// Says who waits for whom when `transfer` waits on `channel`.
+std::string describeWait(mlir::Operation *transfer, ChannelOp channel);
+} // namespace espalier::spatial
+
 #endif // ESPALIER_DIALECT_SPATIAL_SPATIALOPS_H

@@ -41,4 +41,19 @@ def PartialEvaluate : Pass<"espalier-partial-evaluate", "::mlir::ModuleOp"> {
   ];
 }
 
+def SpecializeProcesses
+    : Pass<"espalier-specialize-processes", "::mlir::ModuleOp"> {
+  let summary = "Partially evaluates each process of a network";
+  let description = [{
+    Treats every core that has no coordinates as `espalier-partial-evaluate`
+    treats a whole program. Its transfers stay, in order.
+  }];
+  let options = [
+    Option<"unrollBudget", "unroll-budget", "unsigned", "4096",
+           "Residual ops that an unrolled loop may take">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Say what stayed residual, and why">
+  ];
+}
+
 #endif // ESPALIER_PASSES_PARTIALEVALUATION_PASSES_TD

@@ -1,0 +1,17 @@
+espalier_add_sources(
+  BatchItems.cpp
+  DataParallel.cpp
+  Expand.cpp
+  Farms.cpp
+  Flatten.cpp
+  Footprint.cpp
+  Fusion.cpp
+  LoopBuilder.cpp
+  Ownership.cpp
+  Plan.cpp
+  Processes.cpp
+  Resize.cpp
+  Runs.cpp
+  Sequencer.cpp
+  Sequentialize.cpp
+  StageCost.cpp)
