@@ -30,6 +30,10 @@
         ((%fixed-parameters f) => (lambda (fixed) (pass '() items fixed)))
         (else (apply f (with-unrolling (spread '() items 8))))))
 
+(define (identity-procedure x) x)
+(define (constant-procedure x) (lambda ignored x))
+(define-record-type cell (make-cell contents) cell? (contents cell-contents set-cell-contents!))
+
 (define (dynamic-wind before during after) (before) (%and-then during after))
 
 (define (make-parameter value #!optional converter)
@@ -55,6 +59,9 @@
 (define-record-type %condition (%make-condition message irritants) error-object?
   (message error-object-message) (irritants error-object-irritants))
 (define error? error-object?)
+(define (condition/report-string condition)
+  (%make-text (cons (error-object-message condition)
+                    (append-map (lambda (x) (list " " x)) (error-object-irritants condition)))))
 (define %handlers '())
 
 (define (with-exception-handler handler body)
@@ -118,6 +125,7 @@
         (else (stream-filter keep? (stream-cdr s)))))
 (define (stream-for-each f s)
   (unless (null? s) (f (car s)) (stream-for-each f (stream-cdr s))))
+(define (stream-length s) (do ((s s (stream-cdr s)) (n 0 (+ n 1))) ((null? s) n)))
 (define (stream-append a b)
   (if (null? a) b (cons-stream (car a) (stream-append (stream-cdr a) b))))
 
@@ -133,4 +141,4 @@
  call-with-output-string with-output-to-string read-line read-char peek-char
  read-string string-set! string-fill! string-copy! bytevector make-bytevector
  make-rectangular make-polar real-part imag-part angle rationalize
- within-continuation)
+ within-continuation fresh-line)

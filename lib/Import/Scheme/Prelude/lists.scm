@@ -2,6 +2,8 @@
 ;;; needs no stack. Each calls its argument in the order that MIT Scheme does.
 
 (define eq? eqv?)
+(define true #t)
+(define false #f)
 
 (define (equal? a b)
   (cond ((pair? a) (and (pair? b) (equal? (car a) (car b)) (equal? (cdr a) (cdr b))))
@@ -25,7 +27,7 @@
  (cddaar cddr caar) (cddadr cddr cadr) (cdddar cddr cdar) (cddddr cddr cddr)
  (second car cdr) (third car cddr) (fourth car cdddr) (fifth car cddddr)
  (sixth second cddddr) (seventh third cddddr) (eighth fourth cddddr)
- (last car last-pair))
+ (ninth fifth cddddr) (tenth sixth cddddr) (last car last-pair))
 (define first car)
 
 (define (list? x) (if (pair? x) (list? (cdr x)) (null? x)))
@@ -138,7 +140,14 @@
   (if (null? more)
       (fold-right (lambda (x tail) (append (f x) tail)) '() items)
       (append-map (lambda (row) (apply f row)) (apply zip items more))))
+(define map-in-order map)
 (define (filter-map f . lists) (filter values (apply map f lists)))
+
+(define (unfold stop? f next seed #!optional tail)
+  (let step ((seed seed) (items '()))
+    (if (stop? seed)
+        (append-reverse items (if (default-object? tail) '() (tail seed)))
+        (let ((item (f seed))) (step (next seed) (cons item items))))))
 
 ;;; Searches
 
@@ -166,6 +175,12 @@
   (if (and (pair? items) (good? (car items))) (drop-while good? (cdr items)) items))
 (define (take-while good? items)
   (list-head items (or (list-index (lambda (x) (not (good? x))) items) (length items))))
+(define (span good? items) (values (take-while good? items) (drop-while good? items)))
+(define (break stop? items) (span (lambda (x) (not (stop? x))) items))
+
+;;; These may change their lists, but need not.
+(%define-aliases (append-map append-map!) (append-reverse append-reverse!) (delete delete!)
+                 (filter filter!) (map map!) (remove remove!))
 
 (define (any good? items . more)
   (if (null? more)
@@ -228,6 +243,7 @@
       (begin (vector-copy! items 0 (sort items less?)) items)
       (%sort items less?)))
 (define merge-sort sort)
+(define merge-sort! sort!)
 (define (list-sort less? items) (%sort items less?))
 
 ;;; Hash tables are association lists; they are meant for compile time.
@@ -236,6 +252,7 @@
   (entries hash-table->alist %set-entries!))
 (define (make-equal-hash-table . size) (%make-table '()))
 (define make-strong-eqv-hash-table make-equal-hash-table)
+(define make-string-hash-table make-equal-hash-table)
 (define make-hash-table make-equal-hash-table)
 (define (hash-table-ref table key #!optional fail)
   (let ((entry (assoc key (hash-table->alist table))))
@@ -257,5 +274,12 @@
 (define (hash-table-delete! table key)
   (%set-entries! table (del-assoc key (hash-table->alist table))))
 (define (hash-table-count table) (length (hash-table->alist table)))
+(define hash-table-size hash-table-count)
+(define hash-table-exists? hash-table-contains?)
+(define hash-table/get hash-table-ref/default)
+(define hash-table/put! hash-table-set!)
+(define (hash-table-clear! table) (%set-entries! table '()))
+(define (hash-table-walk table f)
+  (for-each (lambda (entry) (f (car entry) (cdr entry))) (hash-table->alist table)))
 (define (hash-table-keys table) (map car (hash-table->alist table)))
 (define (hash-table-values table) (map cdr (hash-table->alist table)))

@@ -17,6 +17,7 @@
 (define (exact-integer? x)
   (if (%ratio? x) (= (%remainder (%numerator x) (%denominator x)) 0) (%integer? x)))
 (define (exact-nonnegative-integer? x) (and (exact-integer? x) (>= x 0)))
+(define (exact-positive-integer? x) (and (exact-integer? x) (> x 0)))
 (define (zero? x) (= x 0))
 (define (positive? x) (> x 0))
 (define (negative? x) (< x 0))
@@ -111,6 +112,7 @@
 (define bitwise-or bitwise-ior)
 (define (bitwise-xor . numbers) (reduce-left %bitwise-xor 0 numbers))
 (define (bitwise-not n) (%bitwise-xor n -1))
+(define (bit-count n) (do ((n n (%bitwise-and n (- n 1))) (k 0 (+ k 1))) ((<= n 0) k)))
 (define (shift-left n k) (* n (expt 2 k)))
 (define (shift-right n k)
   (%shift-right n (if (and (%static? n) (%static? k)) k (min k (- (%integer-width) 1)))))
@@ -131,6 +133,8 @@
              (lambda (n d)
                (let ((below (floor-quotient n d)) (twice (* 2 (modulo n d))))
                  (if (or (> twice d) (and (= twice d) (odd? below))) (+ below 1) below)))))
+(define (integer-round n d) (round (/ n d)))
+(define (integer-ceiling n d) (ceiling (/ n d)))
 (define (floor->exact x) (exact (floor x)))
 (define (ceiling->exact x) (exact (ceiling x)))
 (define (truncate->exact x) (exact (truncate x)))
@@ -162,9 +166,6 @@
 
 ;;; MIT Scheme's operations for one kind of number
 
-(define-syntax %define-aliases
-  (syntax-rules () ((_ (original alias ...) ...) (begin (begin (define alias original) ...) ...))))
-
 (%define-aliases
  (+ flo:+ fix:+ int:+) (- flo:- fix:- int:- flo:negate int:negate) (* flo:* fix:* int:*) (/ flo:/)
  (= flo:= fix:= int:=) (< flo:< fix:< int:<) (> flo:> fix:> int:>)
@@ -179,6 +180,10 @@
  (floor flo:floor) (ceiling flo:ceiling) (round flo:round) (truncate flo:truncate)
  (floor->exact flo:floor->exact) (ceiling->exact flo:ceiling->exact)
  (round->exact flo:round->exact) (truncate->exact flo:truncate->exact)
+ (bitwise-and fix:and) (bitwise-ior fix:or) (bitwise-xor fix:xor) (bitwise-not fix:not)
+ (floor-quotient integer-floor) (quotient integer-truncate) (gcd fix:gcd)
+ (nan? flo:nan?) (finite? flo:finite?)
  (inexact int:->flonum) (flonum? flo:flonum?)
  (vector-ref flo:vector-ref) (vector-set! flo:vector-set!) (vector-length flo:vector-length))
+(define flo:ulp-of-one 2.220446049250313e-16)
 (define (flo:vector-cons n) (make-vector n 0.))

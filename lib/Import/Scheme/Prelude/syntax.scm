@@ -36,6 +36,14 @@
     ((_ test) test)
     ((_ test more ...) ((lambda (x) (if x x (or more ...))) test))))
 
+(define-syntax and-let*
+  (syntax-rules ()
+    ((_ () body ...) (let () #t body ...))
+    ((_ ((name value) more ...) body ...)
+     (let ((name value)) (and name (and-let* (more ...) name body ...))))
+    ((_ ((test) more ...) body ...) (and-let* ((x test) more ...) body ...))
+    ((_ (name more ...) body ...) (and-let* ((x name) more ...) body ...))))
+
 (define-syntax when
   (syntax-rules () ((_ test body ...) (if test (begin body ...)))))
 
@@ -260,6 +268,9 @@
   (syntax-rules () ((_ body ...) (%with-unrolling #t (lambda () body ...)))))
 (define-syntax without-unrolling
   (syntax-rules () ((_ body ...) (%with-unrolling #f (lambda () body ...)))))
+
+(define-syntax %define-aliases
+  (syntax-rules () ((_ (original alias ...) ...) (begin (begin (define alias original) ...) ...))))
 
 (define-syntax %define-unsupported-syntax
   (syntax-rules ()

@@ -1,5 +1,5 @@
 ;;; PAR-MAP and PAR-REDUCE.
-(load "stages.scm")
+(load "helpers.scm")
 (define n (read-integer))
 (define x (read))
 (define (ramp i) (make-initialized-vector i (lambda (k) (* x (+ k 1)))))

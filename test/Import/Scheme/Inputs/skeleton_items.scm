@@ -1,5 +1,5 @@
 ;;; Every kind of value travels.
-(load "stages.scm")
+(load "helpers.scm")
 (define n (read-integer))
 (define x (read))
 (define-record-type particle (make-particle place charge) particle?

@@ -1,5 +1,5 @@
 ;;; Stages with state of every kind, in runs that stand anywhere.
-(load "stages.scm")
+(load "helpers.scm")
 (define n (read-integer))
 
 (define (histogram bins)
