@@ -1,4 +1,4 @@
-# Finds MLIR, Z3 and, where it is installed, ccache.
+# Finds MLIR, Z3 and, where they are installed, MPI and ccache.
 
 find_program(ESPALIER_LLVM_CONFIG llvm-config-22)
 if(ESPALIER_LLVM_CONFIG)
@@ -12,6 +12,8 @@ include(AddLLVM)
 include(AddMLIR)
 
 find_library(ESPALIER_Z3_LIBRARY z3 REQUIRED)
+
+find_package(MPI 3 COMPONENTS C)
 
 find_program(ESPALIER_CCACHE ccache)
 if(ESPALIER_CCACHE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")

@@ -20,4 +20,26 @@ config.substitutions += [
     ("%python", sys.executable),
     ("%plugin", str(build / "lib" / "EspalierPlugin.so")),
     ("%examples", str(source / "examples")),
+    ("%cc", config.c_compiler),
 ]
+
+if config.mpiexec:
+    config.available_features.add("mpi")
+    # Open MPI is to stay on shared memory and loopback, with any number of ranks.
+    settings = [
+        "OMPI_ALLOW_RUN_AS_ROOT=1",
+        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+        "OMPI_MCA_rmaps_base_oversubscribe=1",
+        "OMPI_MCA_hwloc_base_binding_policy=none",
+        "OMPI_MCA_mpi_yield_when_idle=1",
+        "OMPI_MCA_plm=isolated",
+        "OMPI_MCA_pml=ob1",
+        "OMPI_MCA_btl=self,vader",
+        "OMPI_MCA_btl_vader_single_copy_mechanism=none",
+        "OMPI_MCA_oob_tcp_if_include=lo",
+        "OMPI_MCA_odls_base_sigkill_timeout=0",
+        "PMIX_MCA_ptl_tcp_if_include=lo",
+    ]
+    config.substitutions.append(
+        ("%mpiexec", " ".join(["env", *settings, config.mpiexec]))
+    )

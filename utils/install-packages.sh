@@ -4,7 +4,8 @@
 set -eu
 
 packages="libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
-  cmake ninja-build ccache libz3-dev libgmp-dev libgtest-dev python3-psutil $*"
+  cmake ninja-build ccache libz3-dev libgmp-dev libgtest-dev python3-psutil
+  libopenmpi-dev openmpi-bin $*"
 
 list_requirements() {
   cat >&2 <<END
@@ -12,6 +13,7 @@ Espalier needs:
   LLVM and MLIR 22, with headers, shared libraries, mlir-opt, FileCheck and lit
   Clang and LLD 22, with the compiler named clang-22 and clang++-22
   CMake 3.25 or later, Ninja, Z3, GoogleTest, and Python 3 with psutil
+  For the mpi target only: Open MPI or MPICH
 END
 }
 

@@ -8,16 +8,35 @@ set_source_files_properties(Options.cpp TARGET_DIRECTORY Espalier PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
   COMPILE_DEFINITIONS ESPALIER_VERSION="${PROJECT_VERSION}")
 
-target_link_libraries(Espalier PRIVATE MLIRExecutionEngineShared)
+# Executables are linked as the runtime was compiled, sanitizers included.
+separate_arguments(linker_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
+string(REGEX MATCHALL "-fsanitize=[^ ]+" sanitizers "${CMAKE_CXX_FLAGS}")
+set(ESPALIER_LINKER ${CMAKE_CXX_COMPILER} ${linker_flags} ${sanitizers}
+  -pthread -Wl,--gc-sections)
+set(ESPALIER_RUNTIME_LIBRARIES
+  ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
+if(MPI_FOUND)
+  separate_arguments(ESPALIER_MPI_LIBRARIES UNIX_COMMAND "${MPI_C_LINK_FLAGS}")
+  list(APPEND ESPALIER_MPI_LIBRARIES ${MPI_C_LIBRARIES})
+  set(ESPALIER_MPI_LAUNCHER ${MPIEXEC_EXECUTABLE})
+endif()
+configure_file(ToolchainConfig.h.in ToolchainConfig.h @ONLY)
+set_source_files_properties(Toolchain.cpp TARGET_DIRECTORY Espalier PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 espalier_add_sources(
   Check.cpp
   ChipMap.cpp
   Driver.cpp
   GA144Target.cpp
   InterpreterTarget.cpp
+  JIT.cpp
+  MPITarget.cpp
   NativeTarget.cpp
+  ObjectCode.cpp
   Options.cpp
   OutputFiles.cpp
   Source.cpp
+  Toolchain.cpp
   ToolkitTarget.cpp
 )

@@ -81,7 +81,7 @@ LogicalResult Session::open() {
       return failure();
     libraries.emplace_back(*text, path);
   }
-  if (options.input.empty() || options.input == "-")
+  if (options.readsStandardInput())
     return success();
   FailureOr<StringRef> text = addFile(options.input, sources);
   if (succeeded(text))
@@ -151,7 +151,9 @@ void Session::printFigures(raw_ostream &os) {
 
 LogicalResult Session::finish() {
   OutputFiles files;
-  files.add(options.output, [&](raw_ostream &os) { emit(os); });
+  files.add(
+      options.output, [&](raw_ostream &os) { emit(os); },
+      /*isExecutable=*/options.emit == "exe");
   files.add(options.stats, [&](raw_ostream &os) { printFigures(os); });
   files.add(options.state, [&](raw_ostream &os) { target->printState(os); });
   files.add(options.vcd, [&](raw_ostream &os) { target->printPins(os); });

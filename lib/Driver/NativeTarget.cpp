@@ -1,124 +1,125 @@
-//===- NativeTarget.cpp - Runs a program through LLVM's JIT ---------------===//
+//===- NativeTarget.cpp - Code for the host, run or linked ----------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Target.h"
+#include "NativeTarget.h"
 
-#include "espalier/Dialect/Dataflow/WideStreams.h"
-#include "espalier/Pipelines/Native.h"
-#include "espalier/Target/Host/Runtime.h"
-#include "mlir/ExecutionEngine/ExecutionEngine.h"
-#include "mlir/ExecutionEngine/OptUtils.h"
-#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
-#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
-#include "llvm/Support/TargetSelect.h"
+#include "OutputFiles.h"
+#include "Toolchain.h"
+#include "llvm/BinaryFormat/Magic.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::driver;
 
-namespace {
-class NativeTarget final : public Target {
-public:
-  using Target::Target;
+LogicalResult NativeTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
+  PipelineOptions frontEnd = options.pipeline;
+  // A network has no @main to evaluate.
+  if (stageOf(module) == Stage::Network)
+    frontEnd.optLevel = 0;
+  buildNativeFrontEnd(pm, frontEnd);
+  return success();
+}
 
-  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override {
-    PipelineOptions frontEnd = options.pipeline;
-    // A network has no @main to evaluate.
-    if (stageOf(module) == Stage::Network)
-      frontEnd.optLevel = 0;
-    buildNativeFrontEnd(pm, frontEnd);
-    if (options.emit != "dataflow")
-      buildNativeBackEnd(pm, options.pipeline);
+LogicalResult NativeTarget::link(ModuleOp module, llvm::MemoryBufferRef file) {
+  using llvm::file_magic;
+  file_magic kind = llvm::identify_magic(file.getBuffer());
+  if (kind == file_magic::elf_shared_object)
     return success();
-  }
-
-  LogicalResult load(ModuleOp module) override;
-  LogicalResult run(host::InputStream &input,
-                    host::OutputStream &output) override;
-
-private:
-  llvm::Error compile(ModuleOp module);
-
-  host::Runtime runtime;
-  std::unique_ptr<ExecutionEngine> engine;
-  void *main = nullptr;
-  dataflow::WideStreams streams;
-};
-} // namespace
-
-llvm::Error NativeTarget::compile(ModuleOp module) {
-  unsigned level =
-      options.pipeline.optLevel == 0 ? 0 : options.pipeline.optLevel + 1;
-  auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
-  if (!host)
-    return host.takeError();
-  host->setCodeGenOptLevel(llvm::CodeGenOptLevel(level));
-  std::unique_ptr<llvm::TargetMachine> machine;
-  if (llvm::Error error = host->createTargetMachine().moveInto(machine))
-    return error;
-
-  auto optimize = makeOptimizingTransformer(level, 0, machine.get());
-  ExecutionEngineOptions engineOptions;
-  engineOptions.transformer = optimize;
-  engineOptions.enablePerfNotificationListener = false;
-  if (llvm::Error error =
-          ExecutionEngine::create(module, engineOptions, std::move(machine))
-              .moveInto(engine))
-    return error;
-  engine->registerSymbols([&](llvm::orc::MangleAndInterner intern) {
-    llvm::orc::SymbolMap symbols;
-    for (auto [name, address] : runtime.getSymbols())
-      symbols[intern(name)] = {llvm::orc::ExecutorAddr::fromPtr(address),
-                               llvm::JITSymbolFlags::Exported};
-    return symbols;
-  });
-  return engine->lookup("main").moveInto(main);
+  std::string name = "'" + file.getBufferIdentifier().str() + "'";
+  if (kind != file_magic::archive && kind != file_magic::elf_relocatable)
+    return reportError(
+        name + " is not a compiled library; make one with 'cc -shared -fPIC'");
+  if (options.command == Command::Run)
+    return reportError(name + " can be linked only into an executable; 'run' "
+                              "needs a shared library");
+  return success();
 }
 
 LogicalResult NativeTarget::load(ModuleOp module) {
-  if (options.command != Command::Run)
+  if (options.command == Command::Run)
+    job.reset(host::espalierThreadsStart());
+  return generateCode(module,
+                      {.fastMath = options.pipeline.fastMath, .rankMap = {}});
+}
+
+llvm::Error NativeTarget::makeExecutable(ModuleOp module, bool usesMpi) {
+  llvm::Expected<ObjectCode> object = compileForExecutable(
+      module, options.pipeline.optLevel,
+      usesMpi ? "espalierMpiStart" : "espalierThreadsStart");
+  if (!object)
+    return object.takeError();
+  return linkExecutable(object->file->getBuffer(), options.libraries, usesMpi)
+      .moveInto(executable);
+}
+
+llvm::Error NativeTarget::loadCode(ModuleOp module, CFunctions functions) {
+  llvm::Expected<ObjectCode> object =
+      compileForJIT(module, options.pipeline.optLevel);
+  if (!object)
+    return object.takeError();
+  return jit.load(std::move(*object), std::move(functions)).moveInto(describe);
+}
+
+LogicalResult NativeTarget::generateCode(ModuleOp module,
+                                         const LowerToHostOptions &lowering) {
+  if (options.emit == "dataflow")
     return success();
-  FailureOr<dataflow::WideStreams> widths = dataflow::WideStreams::get(module);
-  if (failed(widths))
+  PassManager pm(&context, ModuleOp::getOperationName());
+  buildNativeBackEnd(pm, lowering);
+  if (failed(pm.run(module)))
     return failure();
-  streams = *widths;
-  llvm::InitializeNativeTarget();
-  llvm::InitializeNativeTargetAsmPrinter();
-  registerBuiltinDialectTranslation(context);
-  registerLLVMDialectTranslation(context);
-  if (llvm::Error error = compile(module))
-    return emitError(module.getLoc())
-           << "cannot make native code: " << toString(std::move(error));
+  if (options.emit == "llvm")
+    return success();
+
+  FailureOr<CFunctions> functions =
+      job ? findCFunctions(module, options.libraries) : CFunctions();
+  if (failed(functions))
+    return failure();
+  if (llvm::Error error = job ? loadCode(module, std::move(*functions))
+                              : makeExecutable(module, lowering.mpi))
+    return reportError("cannot make native code: " +
+                       toString(std::move(error)));
   return success();
+}
+
+bool NativeTarget::emitEncoded(raw_ostream &os) const {
+  if (executable)
+    os << executable->getBuffer();
+  return bool(executable);
+}
+
+void NativeTarget::report(const host::Outcome &outcome) {
+  for (const host::Message &warning : outcome.warnings)
+    llvm::WithColor::warning(llvm::errs(), "espalier") << warning.text << '\n';
+  if (outcome.fault.empty())
+    return;
+  const host::Message &error = outcome.fault.front();
+  if (error.file.empty() && outcome.fault.size() == 1)
+    return (void)reportError(error.text);
+  InFlightDiagnostic diag =
+      emitError(interpreter::getLocation(error, &context), error.text);
+  for (const host::Message &note : llvm::drop_begin(outcome.fault))
+    diag.attachNote(interpreter::getLocation(note, &context)) << note.text;
 }
 
 LogicalResult NativeTarget::run(host::InputStream &input,
                                 host::OutputStream &output) {
-  input.splitIntoLimbs(streams.inputBits);
-  output.joinLimbs(streams.outputBits);
-  std::vector<host::Message> fault =
-      runtime.run(reinterpret_cast<void (*)()>(main), input, output,
-                  options.limits.maxDepth);
-  if (fault.empty())
-    return success();
-  Location loc = interpreter::getLocation(fault.front(), &context);
-  if (!fault.front().text.empty()) {
-    InFlightDiagnostic diag = emitError(loc, fault.front().text);
-    for (const host::Message &note : llvm::drop_begin(fault))
-      diag.attachNote(interpreter::getLocation(note, &context)) << note.text;
-    return diag;
+  if (!options.check)
+    input.forgetPastLines();
+  host::Outcome outcome =
+      job->run(describe, {input, output, options.limits.maxDepth,
+                          options.readsStandardInput()});
+  report(outcome);
+  if (outcome.leavesCoresRunning) {
+    (void)flushStandardOutput();
+    job->abort();
   }
-  interpreter::reportInputFailure(input, loc);
-  return failure();
+  return success(outcome.fault.empty());
 }
 
-static constexpr StringLiteral nativeForms[] = {"dataflow", "llvm"};
-
-const TargetInfo driver::nativeTarget = {"native",
-                                         nativeForms,
-                                         "exe",
-                                         createTarget<NativeTarget>,
-                                         {.heapWords = 1 << 24}};
+const TargetInfo driver::nativeTarget = {
+    "native", nativeForms, "exe", createTarget<NativeTarget>, nativeScheme};

@@ -70,6 +70,7 @@ private:
   void readForm();
   void readValues();
   void readMachine();
+  void readRankMap();
   void refuseMisplaced();
 
   const InputArgList &args;
@@ -147,17 +148,14 @@ void Reader::readFileKind() {
 void Reader::readTarget() {
   SmallVector<StringLiteral> names;
   std::string name = getText(OPT_target);
-  for (const TargetInfo *target :
-       {&ga144Target, &toolkitTarget, &nativeTarget, &interpreterTarget}) {
+  for (const TargetInfo *target : {&ga144Target, &toolkitTarget, &nativeTarget,
+                                   &mpiTarget, &interpreterTarget}) {
     names.push_back(target->name);
     if (target->name == name)
       options.target = target;
   }
   if (name.empty())
     complain("expected --target=T, where T is " + listChoices(names));
-  else if (name == "mpi")
-    complain("this version has no " + name + " target; use " +
-             listChoices(names));
   else if (!options.target)
     complain("unknown target '" + name + "'; use " + listChoices(names));
 }
@@ -239,6 +237,20 @@ void Reader::readMachine() {
   options.libraries = args.getAllArgValues(OPT_link);
 }
 
+void Reader::readRankMap() {
+  constexpr unsigned highestRank = 1 << 20;
+  if (!args.hasArg(OPT_rank_map))
+    return;
+  StringRef text = args.getLastArgValue(OPT_rank_map);
+  for (StringRef word : split(text, ','))
+    if (unsigned &rank = options.rankMap.emplace_back();
+        word.trim().getAsInteger(10, rank) || rank > highestRank)
+      refuse(OPT_rank_map,
+             "takes a rank for each process, as in 2,1,0, not '" + text + "'");
+  if (options.rankMap.empty())
+    refuse(OPT_rank_map, "needs a value");
+}
+
 void Reader::refuseMisplaced() {
   refuse(OPT_Reserved, "is not supported by any target of this version");
   if (options.command == Command::Run)
@@ -249,7 +261,8 @@ void Reader::refuseMisplaced() {
   bool isImage = options.kind == FileKind::Image;
   if (options.target != &ga144Target) {
     refuse(OPT_Emulator, "needs --target=ga144");
-    refuse(OPT_map, "needs --target=ga144");
+    if (options.target != &mpiTarget)
+      refuse(OPT_map, "needs --target=ga144 or --target=mpi");
     if (options.kind == FileKind::Assembly &&
         options.target != &interpreterTarget)
       complain("'" + options.file + "' is GA144 code; use --target=ga144");
@@ -266,11 +279,17 @@ void Reader::refuseMisplaced() {
       complain("'" + options.file +
                "' is an image; use --target=ga144 or --target=toolkit");
   }
-  if (isImage || options.emit == "dataflow")
+  if (options.target != &mpiTarget)
+    refuse(OPT_rank_map, "needs --target=mpi");
+  bool isNative =
+      options.target == &nativeTarget || options.target == &mpiTarget;
+  if (!isNative && options.target != &toolkitTarget)
+    refuse(OPT_link, "needs --target=toolkit, native or mpi");
+  if (isImage || options.emit == "dataflow" || options.emit == "llvm")
     refuse(OPT_link, "needs code that is yet to be linked");
   if (options.check)
-    refuse(OPT_link, "adds assembly, which --check has no source for");
-  if (options.target == &nativeTarget && !options.check)
+    refuse(OPT_link, "adds code that --check has no source for");
+  if (isNative && !options.check)
     refuse(OPT_max_steps, "cannot limit native code");
   if (options.maxTime) {
     refuse(OPT_check, "has no clock, so it cannot stop at --max-time");
@@ -282,8 +301,9 @@ void Reader::refuseMisplaced() {
              options.file + "' is not");
   if (isImage)
     refuse(OPT_check, "needs a source to compare with, not an image");
-  if (options.command == Command::Compile && options.emit != "asm" &&
-      options.emit != "aforth" && options.emit != "image") {
+  if (options.command == Command::Compile && !isNative &&
+      options.emit != "asm" && options.emit != "aforth" &&
+      options.emit != "image") {
     refuse(OPT_map, "needs --emit=asm, aforth or image");
     if (isImage)
       complain("an image can be emitted only as asm, aforth or image");
@@ -296,6 +316,7 @@ Expected<Options> Reader::read() {
   readTarget();
   readValues();
   readMachine();
+  readRankMap();
   if (options.target && options.command == Command::Compile)
     readForm();
   refuseMisplaced();

@@ -28,6 +28,8 @@ enum class FileKind : uint8_t {
 
 /// A valid combination of options. An empty path was not given.
 struct Options {
+  bool readsStandardInput() const { return input.empty() || input == "-"; }
+
   Command command = Command::Help;
   std::string file;
   FileKind kind = FileKind::MLIR;
@@ -42,6 +44,8 @@ struct Options {
   /// The parameters of `machine` that were given, as Machine::set takes them.
   std::string machineSettings;
   std::vector<std::string> libraries;
+  /// The MPI rank of each process.
+  llvm::SmallVector<unsigned> rankMap;
 
   /// The form to write; empty for a run.
   std::string emit;

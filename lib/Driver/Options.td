@@ -32,9 +32,11 @@ multiclass Valued<string name, string value, OptionGroup group, string help> {
 def help : Switch<"help", General, "Print this help">;
 def : Flag<["-"], "h">, Alias<help>;
 def version : Switch<"version", General, "Print the version">;
-defm target : Valued<"target", "T", General, "ga144, toolkit, native or interpreter">;
+defm target : Valued<"target", "T", General,
+                     "ga144, toolkit, native, mpi or interpreter">;
 defm stats : Valued<"stats", "FILE", General, "Write the figures as JSON">;
-def map : Switch<"map", General, "Show the GA144's cores and figures">;
+def map : Switch<"map", General,
+                 "Show the GA144's cores and figures, or the MPI ranks">;
 
 def level : Joined<["-"], "O">, Group<Compiling>, MetaVarName<"N">,
             HelpText<"0: no search; 1: quick (default); 2: the best code">;
@@ -66,6 +68,10 @@ def remarks : Switch<"remarks", Compiling,
                      "Say what stayed for run time, and why">;
 defm heap : Valued<"heap", "WORDS", Compiling,
                    "The size of a Scheme program's run-time heap">;
+defm link : Valued<"link", "FILE", Compiling,
+    "Add a C library, or assembly on the Toolkit; may be repeated">;
+defm rank_map : Valued<"rank-map", "LIST", Compiling,
+                       "The MPI rank of each process, as in 2,1,0">;
 
 def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,
@@ -74,7 +80,7 @@ defm emit : Valued<"emit", "FORM", CompileOnly,
     "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default);\n"
     "  or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
-    "native: dataflow or llvm">;
+    "native, mpi: dataflow, llvm or exe (default)">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
                 HelpText<"Keep source locations in emitted IR">;
 
@@ -103,8 +109,6 @@ defm processors : Valued<"processors", "N", Toolkit,
                          "Use 1 to 12 processors (default 8)">;
 defm machine : Valued<"machine", "LIST", Toolkit,
     "Change latencies and buses, as in buses=4,add_latency=2">;
-defm link : Valued<"link", "FILE", Toolkit,
-                   "Add the assembly in FILE; may be repeated">;
 def no_regions : Switch<"no-regions", Toolkit,
                         "Schedule single operations, for comparison">;
 def analysis : Switch<"analysis", Toolkit,

@@ -42,7 +42,8 @@ void OutputFiles::report(StringRef path, Error error) {
                          "': " + toString(std::move(error)));
 }
 
-void OutputFiles::add(StringRef path, function_ref<void(raw_ostream &)> write) {
+void OutputFiles::add(StringRef path, function_ref<void(raw_ostream &)> write,
+                      bool isExecutable) {
   if (path.empty() || failed(status))
     return;
   if (path == "-")
@@ -54,7 +55,9 @@ void OutputFiles::add(StringRef path, function_ref<void(raw_ostream &)> write) {
   if (fs::real_path(path, target))
     target = path;
 
-  Expected<fs::TempFile> file = fs::TempFile::create(target + ".%%%%%%.tmp");
+  Expected<fs::TempFile> file = fs::TempFile::create(
+      target + ".%%%%%%.tmp",
+      isExecutable ? fs::all_all : fs::all_read | fs::all_write);
   if (!file)
     return report(path, file.takeError());
   raw_fd_ostream os(file->FD, /*shouldClose=*/false);

@@ -26,7 +26,8 @@ public:
 
   /// Writes the file for `path`, unless that is empty. `-` is standard output.
   void add(llvm::StringRef path,
-           llvm::function_ref<void(llvm::raw_ostream &)> write);
+           llvm::function_ref<void(llvm::raw_ostream &)> write,
+           bool isExecutable = false);
 
   /// Gives the files their names, unless an error has been reported.
   llvm::LogicalResult keep();

@@ -35,7 +35,7 @@ public:
   /// Adds a file of --link to the result of the pipeline.
   virtual mlir::LogicalResult link(mlir::ModuleOp module,
                                    llvm::MemoryBufferRef file) {
-    return reportError("this target links no assembly");
+    return reportError("this target links nothing");
   }
 
   /// Takes the result of the pipeline, which outlives the target's use.
@@ -88,6 +88,7 @@ std::unique_ptr<Target> createTarget(const Options &options,
 extern const TargetInfo ga144Target;
 extern const TargetInfo toolkitTarget;
 extern const TargetInfo nativeTarget;
+extern const TargetInfo mpiTarget;
 extern const TargetInfo interpreterTarget;
 
 } // namespace espalier::driver

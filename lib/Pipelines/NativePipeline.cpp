@@ -38,8 +38,8 @@ void espalier::buildNativeFrontEnd(OpPassManager &pm,
 }
 
 void espalier::buildNativeBackEnd(OpPassManager &pm,
-                                  const PipelineOptions &options) {
-  pm.addPass(createLowerToHost({.fastMath = options.fastMath}));
+                                  const LowerToHostOptions &options) {
+  pm.addPass(createLowerToHost(options));
   pm.addPass(math::createMathExpandOpsPass({.opMnemonics = {"clampf"}}));
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(memref::createExpandStridedMetadataPass());
@@ -65,6 +65,6 @@ void espalier::registerNativePipeline() {
         PipelineOptions options;
         options.fastMath = given.fastMath;
         buildNativeFrontEnd(pm, options);
-        buildNativeBackEnd(pm, options);
+        buildNativeBackEnd(pm, {.fastMath = given.fastMath, .rankMap = {}});
       });
 }

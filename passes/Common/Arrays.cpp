@@ -7,6 +7,7 @@
 #include "passes/Common/Arrays.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -122,8 +123,8 @@ void ArrayFlow::follow(OpOperand &use) {
                  memref::TransposeOp>(user)) {
     addArraysOf(user);
   } else if (!isa<memref::LoadOp, memref::CopyOp, memref::DimOp,
-                  memref::ExtractAlignedPointerAsIndexOp, dataflow::KeepOp>(
-                 user)) {
+                  memref::ExtractAlignedPointerAsIndexOp, dataflow::KeepOp,
+                  spatial::SendOp>(user)) {
     escapes = true;
   }
 }

@@ -1,9 +1,14 @@
 espalier_add_sources(
+  CFunctions.cpp
+  Description.cpp
   DropPlacement.cpp
   Guards.cpp
   LowerToHost.cpp
   Memory.cpp
+  Messages.cpp
+  Network.cpp
+  RawArrays.cpp
   RuntimeCalls.cpp
   SplitBlocks.cpp
-  Threads.cpp
+  Transfers.cpp
 )

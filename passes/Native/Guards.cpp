@@ -95,10 +95,7 @@ static void guardSteps(ImplicitLocOpBuilder &builder, ValueRange steps,
 
 static void lowerAssertion(ImplicitLocOpBuilder &builder, cf::AssertOp op,
                            RuntimeCalls &calls) {
-  std::string escaped;
-  for (char c : op.getMsg())
-    escaped.append(c == '{' ? 2 : 1, c);
-  calls.require(builder, op.getArg(), escaped);
+  calls.require(builder, op.getArg(), escapeMessage(op.getMsg()));
   op.erase();
 }
 

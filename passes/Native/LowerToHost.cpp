@@ -4,10 +4,13 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Threads.h"
+#include "CFunctions.h"
+#include "Network.h"
+#include "RawArrays.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Native/Passes.h"
 
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -18,6 +21,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "passes/Common/Arrays.h"
+#include "llvm/ADT/SCCIterator.h"
 
 namespace espalier {
 #define GEN_PASS_DEF_LOWERTOHOST
@@ -27,11 +31,6 @@ namespace espalier {
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::native;
-
-static bool isNativeNumber(Type type) {
-  return (type.isSignlessIntOrIndex() && !type.isInteger(0)) ||
-         isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
-}
 
 static bool isNativeType(Type type) {
   auto array = dyn_cast<MemRefType>(type);
@@ -45,7 +44,8 @@ static bool isNativeOp(Operation *op) {
   if (isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op))
     return op->getParentOfType<func::FuncOp>();
   if (isa<dataflow::KeepOp, dataflow::MulShiftOp, spatial::SendOp,
-          spatial::ReceiveOp, ub::PoisonOp>(op))
+          spatial::EndOp, spatial::ReceiveOp, spatial::ReceiveOrEndOp,
+          spatial::SelectOp, ub::PoisonOp>(op))
     return true;
   return isa_and_present<arith::ArithDialect, cf::ControlFlowDialect,
                          func::FuncDialect, math::MathDialect,
@@ -53,9 +53,7 @@ static bool isNativeOp(Operation *op) {
       op->getDialect());
 }
 
-static LogicalResult checkOp(Operation *op, SymbolTable &symbols) {
-  if (op == symbols.getOp())
-    return success();
+static LogicalResult checkOp(Operation *op) {
   bool isMisplaced = isa<ModuleOp>(op->getParentOp()) !=
                      isa<func::FuncOp, memref::GlobalOp>(op);
   if (!isNativeOp(op) || isMisplaced)
@@ -69,36 +67,20 @@ static LogicalResult checkOp(Operation *op, SymbolTable &symbols) {
   if (auto *type = llvm::find_if_not(types, isNativeType); type != types.end())
     return emitError(op->getLoc())
            << "the native target cannot hold a value of type " << *type;
-  auto call = dyn_cast<func::CallOp>(op);
-  if (call && symbols.lookup<func::FuncOp>(call.getCallee()).isExternal())
-    return emitError(op->getLoc())
-           << "cannot call @" << call.getCallee() << ", which has no body";
   return success();
 }
 
-/// Returns @main, if the module can be lowered.
-static func::FuncOp checkModule(ModuleOp module) {
-  SymbolTable symbols(module);
-  if (module
-          .walk<WalkOrder::PreOrder>(
-              [&](Operation *op) { return WalkResult(checkOp(op, symbols)); })
-          .wasInterrupted())
-    return nullptr;
-  auto main = symbols.lookup<func::FuncOp>("main");
-  if (main && !main.isExternal() && main.getNumArguments() == 0 &&
-      main.getNumResults() == 0)
-    return main;
-  emitError(main ? main.getLoc() : module.getLoc())
-      << "native code needs a function @main without arguments or results";
-  return nullptr;
+static LogicalResult checkModule(ModuleOp module) {
+  return failure(module.getBody()
+                     ->walk<WalkOrder::PreOrder>(
+                         [](Operation *op) { return WalkResult(checkOp(op)); })
+                     .wasInterrupted());
 }
 
 /// Keeps the program's names from clashing with those of libc and the runtime.
 static void prefixSymbols(ModuleOp module) {
   auto prefix = [](StringAttr name) {
-    return name == "main"
-               ? name
-               : StringAttr::get(name.getContext(), "user." + name.getValue());
+    return StringAttr::get(name.getContext(), "user." + name.getValue());
   };
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](FlatSymbolRefAttr symbol) {
@@ -129,10 +111,10 @@ static void lowerOutput(ImplicitLocOpBuilder &builder, Operation *op,
     calls.print(builder, print.getText());
 }
 
-static void lowerDataflow(Operation *op, RuntimeCalls &calls, bool isFilter) {
+static void lowerDataflow(Operation *op, RuntimeCalls &calls) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
   if (auto read = dyn_cast<dataflow::ReadOp>(op))
-    read.replaceAllUsesWith(calls.read(builder, read.getType(), isFilter));
+    read.replaceAllUsesWith(calls.read(builder, read.getType()));
   else if (isa<dataflow::WriteOp, dataflow::PrintOp>(op))
     lowerOutput(builder, op, calls);
   else if (auto product = dyn_cast<dataflow::MulShiftOp>(op))
@@ -162,6 +144,21 @@ static LogicalResult callLibm(ModuleOp module) {
   return applyOpPatternsGreedily(ops, std::move(patterns));
 }
 
+/// Only the calls that may recurse can nest without a limit.
+static void limitRecursion(ModuleOp module, RuntimeCalls &calls) {
+  const CallGraph graph(module);
+  DenseSet<StringRef> recursive;
+  for (auto cycle = llvm::scc_begin(&graph); !cycle.isAtEnd(); ++cycle)
+    if (cycle.hasCycle())
+      for (const CallGraphNode *node : *cycle)
+        recursive.insert(SymbolTable::getSymbolName(
+            node->getCallableRegion()->getParentOp()));
+  module.walk([&](func::CallOp call) {
+    if (recursive.contains(call.getCallee()))
+      calls.bracket(call);
+  });
+}
+
 /// Visits the ops that the module has now, and none that `visit` adds.
 static void forEachOp(ModuleOp module, function_ref<void(Operation *)> visit) {
   SmallVector<Operation *> ops;
@@ -176,32 +173,40 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
 
   void runOnOperation() override {
     ModuleOp module = getOperation();
-    FailureOr<Threads> threads = Threads::outline(module);
-    func::FuncOp main = failed(threads) ? nullptr : checkModule(module);
-    if (!main)
+    if (!mpi && (rank >= 0 || !rankMap.empty())) {
+      module.emitError("the options rank and rank-map need the option mpi");
       return signalPassFailure();
-    bool isFilter = dataflow::neverReturns(main);
+    }
+    noteCNames(module);
+    FailureOr<Network> network = Network::outline(
+        module, {mpi, rankMap,
+                 rank < 0 ? std::nullopt : std::optional<unsigned>(rank)});
+    if (failed(network) || failed(checkModule(module)))
+      return signalPassFailure();
     prefixSymbols(module);
+    RuntimeCalls calls(module);
+    if (failed(defineCFunctions(module, calls)))
+      return signalPassFailure();
     setFastMath(module, fastMath);
     moveAllocationsToHeap(module);
     // Upstream's lowering of a strided copy needs a library of its own.
     module.walk(expandCopy);
+    lowerTransfers(*network, calls);
+    limitRecursion(module, calls);
 
     // Memory comes first, because some of its checks are assertions.
-    RuntimeCalls calls(module);
-    threads->connect(calls);
     forEachOp(module, [&](Operation *op) { guardMemory(op, calls); });
     forEachOp(module, [&](Operation *op) {
       if (isa<dataflow::DataflowDialect>(op->getDialect()))
-        lowerDataflow(op, calls, isFilter);
-      else if (isa<func::CallOp>(op))
-        calls.bracket(op);
+        lowerDataflow(op, calls);
       else
         guardComputation(op, calls);
     });
     if (failed(callLibm(module)))
       return signalPassFailure();
     splitLongBlocks(module);
+    if (failed(addDescription(module, *network, calls)))
+      signalPassFailure();
   }
 };
 } // namespace

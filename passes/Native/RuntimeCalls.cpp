@@ -6,17 +6,26 @@
 
 #include "RuntimeCalls.h"
 
-#include "espalier/Target/Host/Runtime.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "target/Host/Calls.h"
 
 using namespace mlir;
+using namespace espalier;
 using namespace espalier::native;
-using espalier::host::Runtime;
 
-static Value getI32(ImplicitLocOpBuilder &builder, int64_t value) {
+static constexpr StringLiteral failSymbol = "espalierFail";
+
+Value native::getI32(ImplicitLocOpBuilder &builder, int64_t value) {
   return arith::ConstantIntOp::create(builder, value, 32);
+}
+
+std::string native::escapeMessage(StringRef text) {
+  std::string escaped;
+  for (char c : text)
+    escaped.append(c == '{' ? 2 : 1, c);
+  return escaped;
 }
 
 static IntegerType getBitsType(Type type) {
@@ -35,7 +44,7 @@ static Value getFormat(ImplicitLocOpBuilder &builder, Type type) {
   auto floatType = dyn_cast<FloatType>(type);
   return getI32(builder, floatType ? int32_t(APFloat::SemanticsToEnum(
                                          floatType.getFloatSemantics()))
-                                   : Runtime::integerFormat);
+                                   : host::integerFormat);
 }
 
 /// Keeps the low bits of `value`, or adds zeros, to get a `type`.
@@ -55,12 +64,7 @@ static Value convertBits(ImplicitLocOpBuilder &builder, Value value,
 }
 
 RuntimeCalls::RuntimeCalls(ModuleOp module)
-    : declarations(OpBuilder::atBlockEnd(module.getBody())) {
-  runtime = LLVM::GlobalOp::create(
-      declarations, module.getLoc(), declarations.getI8Type(),
-      /*isConstant=*/false, LLVM::Linkage::External, Runtime::selfSymbol,
-      Attribute());
-}
+    : declarations(OpBuilder::atBlockEnd(module.getBody())) {}
 
 Value RuntimeCalls::getString(ImplicitLocOpBuilder &builder, StringRef text) {
   LLVM::GlobalOp &global = strings[text];
@@ -87,36 +91,50 @@ Value RuntimeCalls::getScratch(ImplicitLocOpBuilder &builder, Type type) {
   return pointer;
 }
 
-void RuntimeCalls::call(ImplicitLocOpBuilder &builder, StringRef name,
-                        ValueRange arguments) {
+Value RuntimeCalls::addTable(ImplicitLocOpBuilder &builder, StringRef name,
+                             DenseIntElementsAttr contents, bool isConstant) {
+  // No two threads are to write to one cache line.
+  constexpr uint64_t alignment = 64;
+  auto table = LLVM::GlobalOp::create(
+      declarations, builder.getLoc(),
+      LLVM::LLVMArrayType::get(contents.getElementType(), contents.size()),
+      isConstant, LLVM::Linkage::Private, (name + Twine(numTables++)).str(),
+      contents, alignment);
+  return LLVM::AddressOfOp::create(builder, table);
+}
+
+Value RuntimeCalls::call(ImplicitLocOpBuilder &builder, StringRef name,
+                         ValueRange arguments, Type result) {
+  LLVM::LLVMFuncOp &function = functions[name];
+  if (!function) {
+    function = LLVM::LLVMFuncOp::create(
+        declarations, builder.getUnknownLoc(), name,
+        LLVM::LLVMFunctionType::get(
+            result ? result : builder.getType<LLVM::LLVMVoidType>(),
+            llvm::to_vector(arguments.getTypes())));
+    if (name == failSymbol)
+      function.setPassthroughAttr(
+          builder.getStrArrayAttr({"noreturn", "cold"}));
+  }
+  return LLVM::CallOp::create(builder, function, arguments).getResult();
+}
+
+Value RuntimeCalls::callFromSite(ImplicitLocOpBuilder &builder, StringRef name,
+                                 ValueRange arguments, Type result) {
   auto site = builder.getLoc()->findInstanceOf<FileLineColLoc>();
   SmallVector<Value> operands = {
-      LLVM::AddressOfOp::create(builder, runtime),
       getString(builder, site ? site.getFilename().getValue() : ""),
       getI32(builder, site ? site.getLine() : 0),
       getI32(builder, site ? site.getColumn() : 0)};
   llvm::append_range(operands, arguments);
-
-  LLVM::LLVMFuncOp &function = functions[name];
-  if (!function) {
-    function = LLVM::LLVMFuncOp::create(
-        declarations, runtime.getLoc(), name,
-        LLVM::LLVMFunctionType::get(
-            builder.getType<LLVM::LLVMVoidType>(),
-            llvm::to_vector(ValueRange(operands).getTypes())));
-    if (name == Runtime::failSymbol)
-      function.setPassthroughAttr(
-          builder.getStrArrayAttr({"noreturn", "cold"}));
-  }
-  LLVM::CallOp::create(builder, function, operands);
+  return call(builder, name, operands, result);
 }
 
-Value RuntimeCalls::read(ImplicitLocOpBuilder &builder, Type type,
-                         bool mayEnd) {
+Value RuntimeCalls::read(ImplicitLocOpBuilder &builder, Type type) {
   Value words = getScratch(builder, getWordsType(type));
-  call(builder, Runtime::readSymbol,
-       {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
-        words, getI32(builder, mayEnd)});
+  callFromSite(builder, "espalierRead",
+               {getI32(builder, getBitsType(type).getWidth()),
+                getFormat(builder, type), words});
   return convertBits(
       builder, LLVM::LoadOp::create(builder, getWordsType(type), words), type);
 }
@@ -127,53 +145,22 @@ void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value,
   Value words = getScratch(builder, getWordsType(type));
   LLVM::StoreOp::create(builder,
                         convertBits(builder, value, getWordsType(type)), words);
-  call(builder, Runtime::writeSymbol,
+  call(builder, "espalierWrite",
        {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
         words, getI32(builder, endsLine)});
 }
 
-Value RuntimeCalls::fork(ImplicitLocOpBuilder &builder, unsigned count,
-                         int done) {
-  Type type = builder.getI64Type();
-  Value number = getScratch(builder, type);
-  call(builder, Runtime::forkSymbol,
-       {getI32(builder, count), getI32(builder, done), number});
-  return convertBits(builder, LLVM::LoadOp::create(builder, type, number),
-                     builder.getIndexType());
-}
-
-Value RuntimeCalls::transfer(ImplicitLocOpBuilder &builder, unsigned channel,
-                             Type type, Value value, StringRef description) {
-  IntegerType wordsType = getWordsType(type);
-  Value words = getScratch(builder, wordsType);
-  if (value)
-    LLVM::StoreOp::create(builder, convertBits(builder, value, wordsType),
-                          words);
-  call(builder, Runtime::transferSymbol,
-       {getI32(builder, channel), getI32(builder, bool(value)), words,
-        getI32(builder, wordsType.getWidth() / 64),
-        getString(builder, description)});
-  return value ? value
-               : convertBits(builder,
-                             LLVM::LoadOp::create(builder, wordsType, words),
-                             type);
-}
-
-void RuntimeCalls::poll(ImplicitLocOpBuilder &builder) {
-  call(builder, Runtime::pollSymbol, {});
-}
-
 void RuntimeCalls::print(ImplicitLocOpBuilder &builder, StringRef text) {
-  call(builder, Runtime::printSymbol,
+  call(builder, "espalierPrint",
        {getString(builder, text),
         arith::ConstantIntOp::create(builder, int64_t(text.size()), 64)});
 }
 
 void RuntimeCalls::bracket(Operation *op) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  call(builder, Runtime::enterSymbol, {});
+  callFromSite(builder, "espalierEnter", {});
   builder.setInsertionPointAfter(op);
-  call(builder, Runtime::leaveSymbol, {});
+  call(builder, "espalierLeave", {});
 }
 
 void RuntimeCalls::require(ImplicitLocOpBuilder &builder, Value condition,
@@ -185,5 +172,5 @@ void RuntimeCalls::require(ImplicitLocOpBuilder &builder, Value condition,
   for (Value number : numbers)
     arguments.push_back(convertBits(failing, number, failing.getI64Type()));
   arguments.resize(3, arith::ConstantIntOp::create(failing, 0, 64));
-  call(failing, Runtime::failSymbol, arguments);
+  callFromSite(failing, failSymbol, arguments);
 }

@@ -14,27 +14,21 @@
 
 namespace espalier::native {
 
-/// Builds the calls that Target/Host/Runtime.h describes, and declares what
-/// they need in the module. Each call reports the builder's location.
+mlir::Value getI32(mlir::ImplicitLocOpBuilder &builder, int64_t value);
+
+/// Makes `text` a message for `RuntimeCalls::require` that has no numbers.
+std::string escapeMessage(llvm::StringRef text);
+
+/// Builds the calls that target/Host/Calls.h describes, and declares what
+/// they need in the module. An error is reported at the builder's location.
 class RuntimeCalls {
 public:
   explicit RuntimeCalls(mlir::ModuleOp module);
 
-  /// `mayEnd` makes exhausted input the program's normal end.
-  mlir::Value read(mlir::ImplicitLocOpBuilder &builder, mlir::Type type,
-                   bool mayEnd);
+  mlir::Value read(mlir::ImplicitLocOpBuilder &builder, mlir::Type type);
   void write(mlir::ImplicitLocOpBuilder &builder, mlir::Value value,
              bool endsLine);
   void print(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef text);
-
-  /// Starts the threads of a network, and gives each its number as an index.
-  mlir::Value fork(mlir::ImplicitLocOpBuilder &builder, unsigned count,
-                   int done);
-  /// Sends `value`, or else receives a `type`. `description` explains a wait.
-  mlir::Value transfer(mlir::ImplicitLocOpBuilder &builder, unsigned channel,
-                       mlir::Type type, mlir::Value value,
-                       llvm::StringRef description);
-  void poll(mlir::ImplicitLocOpBuilder &builder);
 
   /// Counts `call` against the limit on depth.
   void bracket(mlir::Operation *call);
@@ -44,15 +38,25 @@ public:
   void require(mlir::ImplicitLocOpBuilder &builder, mlir::Value condition,
                llvm::StringRef message, mlir::ValueRange numbers = {});
 
-private:
-  void call(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
-            mlir::ValueRange arguments);
+  /// Calls any function of the runtime. A null `result` stands for none.
+  mlir::Value call(mlir::ImplicitLocOpBuilder &builder, llvm::StringRef name,
+                   mlir::ValueRange arguments, mlir::Type result = {});
+  /// The same for a function that takes the caller's place first.
+  mlir::Value callFromSite(mlir::ImplicitLocOpBuilder &builder,
+                           llvm::StringRef name, mlir::ValueRange arguments,
+                           mlir::Type result = {});
+
+  /// These three return an address.
   mlir::Value getString(mlir::ImplicitLocOpBuilder &builder,
                         llvm::StringRef text);
   mlir::Value getScratch(mlir::ImplicitLocOpBuilder &builder, mlir::Type type);
+  mlir::Value addTable(mlir::ImplicitLocOpBuilder &builder,
+                       llvm::StringRef name,
+                       mlir::DenseIntElementsAttr contents, bool isConstant);
 
+private:
   mlir::OpBuilder declarations;
-  mlir::LLVM::GlobalOp runtime;
+  unsigned numTables = 0;
   llvm::StringMap<mlir::LLVM::LLVMFuncOp> functions;
   llvm::StringMap<mlir::LLVM::GlobalOp> strings;
   llvm::DenseMap<std::pair<mlir::Operation *, mlir::Type>, mlir::Value> scratch;

@@ -90,10 +90,12 @@ static std::string explain(StringRef field, Error error, bool isFirst) {
 InputStream::InputStream(std::string text, std::string name)
     : name(std::move(name)), text(std::move(text)) {}
 
+InputStream::InputStream(Source source, std::string name)
+    : name(std::move(name)), source(std::move(source)) {}
+
 InputStream InputStream::fromStandardInput() {
-  InputStream stream({}, "<stdin>");
-  stream.awaitsStandardInput = true;
-  return stream;
+  return {std::bind_front(sys::fs::readNativeFile, sys::fs::getStdinHandle()),
+          "<stdin>"};
 }
 
 Message InputStream::describe(StringRef place, const Twine &what) const {
@@ -101,20 +103,20 @@ Message InputStream::describe(StringRef place, const Twine &what) const {
   return {name, std::max(lineNumber, 1U), column, what.str()};
 }
 
-/// Appends more of standard input to the text. Returns false at its end.
+/// Appends more of the source to the text. Returns false at its end.
 bool InputStream::fetch() {
-  if (!awaitsStandardInput)
+  if (!source)
     return false;
   std::array<char, 65536> chunk;
-  Expected<size_t> size =
-      sys::fs::readNativeFile(sys::fs::getStdinHandle(), chunk);
+  Expected<size_t> size = source(chunk);
   if (size)
     text.append(chunk.data(), *size);
   else
     failure = {name, lineNumber + 1, 1,
                "cannot read: " + toString(size.takeError())};
-  awaitsStandardInput = !failure && *size != 0;
-  return awaitsStandardInput;
+  if (failure || *size == 0)
+    source = nullptr;
+  return bool(source);
 }
 
 bool InputStream::splitLine(StringRef line, bool wantsFloat) {
@@ -146,6 +148,11 @@ bool InputStream::splitLine(StringRef line, bool wantsFloat) {
 
 /// Splits the next line into `fields`. Returns false at the end or on failure.
 bool InputStream::readLine(bool wantsFloat) {
+  // Waiting until half of the text is past keeps the copying linear.
+  if (!keepsPastLines && lineBegin > text.size() / 2) {
+    text.erase(0, lineBegin);
+    nextLineBegin -= std::exchange(lineBegin, 0);
+  }
   size_t begin = nextLineBegin;
   // The LF of a CRLF may arrive later than its CR, so it is skipped here.
   if (begin == text.size())
@@ -232,7 +239,7 @@ std::optional<APFloat> InputStream::readFloat(const fltSemantics &semantics) {
 std::optional<Message> InputStream::findLeftover() {
   if (failure)
     return std::nullopt;
-  awaitsStandardInput = false;
+  source = nullptr;
   std::string complaint = "the program read only " + utostr(numbersRead) +
                           (numbersRead == 1 ? " number" : " numbers") +
                           "; the input from here on is left over";
@@ -241,6 +248,12 @@ std::optional<Message> InputStream::findLeftover() {
   if (exhausted)
     return std::nullopt;
   return Message{name, lineNumber, 1, complaint};
+}
+
+void InputStream::skipRest() {
+  source = nullptr;
+  nextLineBegin = text.size();
+  fields.clear();
 }
 
 void InputStream::rewind() {

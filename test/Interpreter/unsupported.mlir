@@ -12,6 +12,7 @@
 // OP: op.mlir:2:8: error: the {{.*}} cannot {{run|compile}} 'shape.add'
 // TYPE: type.mlir:2:8: error: the {{.*}} cannot hold a value of type 'vector<[2]xi8>'
 // EXTERNAL: external.mlir:3:3: error: cannot call @abort, which has no body
+// C: external.mlir:2:1: error: the program aborted
 // EMPTY: empty.mlir{{.*}} error: {{.*}}function @main
 
 //--- op.mlir

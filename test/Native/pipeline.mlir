@@ -7,11 +7,11 @@
 // DATAFLOW-NEXT: %[[X:.*]] = dataflow.read : f64
 // DATAFLOW-NEXT: arith.mulf %[[X]], %[[X]]
 
-// LLVM: llvm.func @main()
-// LLVM: llvm.call @espalier_read
+// LLVM: llvm.func @user.main()
+// LLVM: llvm.call @espalierRead
 // EXACT: llvm.fmul %[[X:.*]], %[[X]] : f64
 // FAST: llvm.fmul {{.*}}contract, reassoc
-// LLVM: llvm.call @espalier_write
+// LLVM: llvm.call @espalierWrite
 func.func @main(%x: f64) -> f64 {
   %placed = spatial.at 1, %x : f64
   %square = arith.mulf %placed, %placed fastmath<contract> : f64

@@ -5,7 +5,7 @@
 // RUN: espalier-opt %s --espalier-lower-entry --espalier-lower-to-host \
 // RUN:   | FileCheck %s --check-prefix=IR
 
-// IR-LABEL: func.func @main
+// IR-LABEL: func.func @user.main
 func.func @main(%n: index) -> index {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

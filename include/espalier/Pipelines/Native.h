@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PIPELINES_NATIVE_H
 #define ESPALIER_PIPELINES_NATIVE_H
 
+#include "espalier/Passes/Native/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 
 namespace espalier {
@@ -17,7 +18,7 @@ void buildNativeFrontEnd(mlir::OpPassManager &pm,
 
 /// Adds the passes that take the result of the front end to the LLVM dialect.
 void buildNativeBackEnd(mlir::OpPassManager &pm,
-                        const PipelineOptions &options);
+                        const LowerToHostOptions &options);
 
 /// Registers the two together as `espalier-to-native`.
 void registerNativePipeline();

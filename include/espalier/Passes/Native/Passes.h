@@ -10,6 +10,10 @@
 #include "mlir/Pass/Pass.h"
 
 namespace espalier {
+/// Starts the symbol of each C function that `espalier-lower-to-host` calls.
+/// LLVM drops it, so the name may also be one that upstream's lowerings
+/// declare.
+constexpr llvm::StringLiteral cSymbolPrefix = "\1";
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

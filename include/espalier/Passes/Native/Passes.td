@@ -25,8 +25,13 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
     Requires a `@main` of type `() -> ()`, no placement and no `affine` ops.
     Afterwards upstream's conversions can take the module to the LLVM dialect.
 
-    A `spatial.network` may stand in place of `@main`. Each of its cores then
-    runs on a thread, and a deadlock is a located error.
+    A `spatial.network` may stand in place of `@main`. Each of its cores becomes
+    a function, for a thread or for an MPI rank, and its transfers become calls
+    of the runtime in which channels and peers are constants. `@espalierDescribe`
+    lists the cores and channels for the runtime.
+
+    A function without a body is a C function, which gets pointers and sizes for
+    arrays.
 
     Streams become calls of the runtime, and `math` functions calls of libm.
 
@@ -41,13 +46,20 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
   let options = [
     Option<"fastMath", "fast-math", "bool", "false",
            "Let floating point be reassociated and fused; otherwise the "
-           "source's own fastmath flags are dropped too">
+           "source's own fastmath flags are dropped too">,
+    Option<"mpi", "mpi", "bool", "false",
+           "Run each core on an MPI rank, not on a thread">,
+    ListOption<"rankMap", "rank-map", "unsigned",
+               "The rank of each core; by default they count up from 0">,
+    Option<"rank", "rank", "int", "-1",
+           "Keep only the code of this rank; by default all ranks'">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
     "::mlir::LLVM::LLVMDialect",
-    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect"
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::ub::UBDialect"
   ];
 }
 

@@ -1,32 +1,6 @@
-//===- Runtime.h - What native code calls ---------------------------------===//
+//===- Runtime.h - Runs native code ---------------------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
-//
-//===----------------------------------------------------------------------===//
-//
-// Compiled code calls these functions, where `SITE` stands for the parameters
-// `ptr runtime, ptr file, i32 line, i32 column`:
-//
-//     espalier_read(SITE, i32 width, i32 format, ptr words, i32 mayEnd)
-//     espalier_write(SITE, i32 width, i32 format, ptr words, i32 endsLine)
-//     espalier_print(SITE, ptr text, i64 size)
-//     espalier_enter(SITE), espalier_leave(SITE)
-//     espalier_fail(SITE, ptr message, i64 first, i64 second)
-//     espalier_fork(SITE, i32 count, i32 done, ptr number)
-//     espalier_transfer(SITE, i32 channel, i32 sends, ptr words, i32 count,
-//                       ptr description)
-//     espalier_poll(SITE)
-//
-// `runtime` is the address of the symbol `espalier_runtime`. A number crosses
-// as 64-bit words, and its format is an APFloat::Semantics, or -1 for an
-// integer. `enter` and `leave` bracket a call that may recurse. In a message,
-// `{0}` and
-// `{1}` stand for the two numbers.
-//
-// `fork` runs `main` again on `count` threads, in which it gives each its
-// number, and ends the run when none of them can go on. That is a deadlock
-// unless thread `done`, or all if that is -1, finished. `poll` lets a thread in
-// a long loop end when another has failed.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,37 +11,53 @@
 
 namespace espalier::host {
 
-/// Gives native code its streams, and a way to stop with a located error.
-class Runtime {
-public:
-  static constexpr llvm::StringLiteral selfSymbol = "espalier_runtime";
-  static constexpr llvm::StringLiteral readSymbol = "espalier_read";
-  static constexpr llvm::StringLiteral writeSymbol = "espalier_write";
-  static constexpr llvm::StringLiteral printSymbol = "espalier_print";
-  static constexpr llvm::StringLiteral enterSymbol = "espalier_enter";
-  static constexpr llvm::StringLiteral leaveSymbol = "espalier_leave";
-  static constexpr llvm::StringLiteral failSymbol = "espalier_fail";
-  static constexpr llvm::StringLiteral forkSymbol = "espalier_fork";
-  static constexpr llvm::StringLiteral transferSymbol = "espalier_transfer";
-  static constexpr llvm::StringLiteral pollSymbol = "espalier_poll";
-  static constexpr int32_t integerFormat = -1;
+struct Program;
 
-  /// The addresses that the code has to be linked with.
-  std::vector<std::pair<llvm::StringRef, void *>> getSymbols();
+/// The one function that compiled code exports. It declares the program's cores
+/// and channels; a sequential program is a single core.
+using Describe = void (*)(Program *);
+constexpr llvm::StringLiteral describeSymbol = "espalierDescribe";
 
-  /// Runs `main` on a stack of its own, and returns the error that stopped it,
-  /// if any, followed by its notes. If the input is the cause, the error has no
-  /// text.
-  std::vector<Message> run(void (*main)(), InputStream &input,
-                           OutputStream &output, uint64_t maxDepth);
-
-private:
-  struct Calls;
-  struct Run;
-  struct Thread;
-
-  Run *current = nullptr;
+struct RunSettings {
+  InputStream &input;
+  OutputStream &output;
+  uint64_t maxDepth;
+  /// Whether `input` is standard input, which MPI gives to rank 0 alone.
+  bool readsStandardInput;
 };
+
+/// What this process has to report after a run.
+struct Outcome {
+  /// An error, if there is one, and then its notes.
+  std::vector<Message> fault = {};
+  std::vector<Message> warnings = {};
+  /// Some cores have outlived the fault, so `Job::abort` has to follow.
+  bool leavesCoresRunning = false;
+};
+
+/// This process's part in running a program.
+class Job {
+public:
+  virtual ~Job() = default;
+
+  virtual unsigned getRank() const { return 0; }
+  virtual Outcome run(Describe describe, const RunSettings &settings) = 0;
+  /// Ends every process of the job at once, with status 1.
+  [[noreturn]] virtual void abort() = 0;
+};
+
+/// Gives a job that the caller owns.
+using StartJob = Job *(*)();
+
+extern "C" {
+/// A thread for each core.
+Job *espalierThreadsStart();
+/// A rank for each core. Only the MPI runtime has this function.
+Job *espalierMpiStart();
+
+/// The `main` of an executable.
+int espalierMain(int argc, char **argv, StartJob start, Describe describe);
+}
 
 } // namespace espalier::host
 

@@ -10,8 +10,10 @@
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
 #include "llvm/Support/raw_ostream.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,8 +35,22 @@ public:
   /// Reads `text`, which messages call `name`.
   explicit InputStream(std::string text = {}, std::string name = "<input>");
 
-  /// Reads standard input, no sooner than the program asks for it.
+  /// Fills the start of a buffer, and tells how much of it. 0 is the end.
+  using Source =
+      std::function<llvm::Expected<size_t>(llvm::MutableArrayRef<char>)>;
+
+  /// Reads from `source`, no sooner than the program asks for it.
+  InputStream(Source source, std::string name);
   static InputStream fromStandardInput();
+
+  /// Keeps no line that has been read, so the stream cannot be rewound.
+  void forgetPastLines() { keepsPastLines = false; }
+
+  /// The text that has arrived so far.
+  llvm::StringRef getText() const { return text; }
+
+  /// Lets the rest of the input count as read.
+  void skipRest();
 
   /// Returns the next number, which may lie in the signed or the unsigned range
   /// of `width` bits. If there is none, `getFailure` says why.
@@ -54,7 +70,7 @@ public:
   /// Whether the failure is only that the input has ended.
   bool isExhausted() const { return exhausted; }
 
-  /// Describes input that has not been read. Never waits for standard input,
+  /// Describes input that has not been read. Never waits for the source,
   /// and leaves the stream fit only for `rewind`.
   std::optional<Message> findLeftover();
 
@@ -77,7 +93,9 @@ private:
 
   std::string name;
   std::string text;
-  bool awaitsStandardInput = false;
+  /// Null once it has nothing more.
+  Source source;
+  bool keepsPastLines = true;
 
   size_t lineBegin = 0;
   size_t nextLineBegin = 0;
@@ -112,6 +130,8 @@ public:
   void writeFloat(const llvm::APFloat &value, llvm::StringRef end = "\n");
 
   void writeText(llvm::StringRef text) { os << text; }
+
+  void flush() { os.flush(); }
 
 private:
   llvm::raw_ostream &os;

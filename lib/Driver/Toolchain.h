@@ -1,0 +1,50 @@
+//===- Toolchain.h - The tools and files that native code needs -----------===//
+//
+// Part of Espalier. See LICENSE for terms.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef ESPALIER_LIB_DRIVER_TOOLCHAIN_H
+#define ESPALIER_LIB_DRIVER_TOOLCHAIN_H
+
+#include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+namespace espalier::driver {
+
+/// A file that goes when this does, or when a signal ends the process.
+class ScratchFile {
+public:
+  ScratchFile() = default;
+  ScratchFile(const ScratchFile &) = delete;
+  ~ScratchFile();
+
+  llvm::Error create(llvm::StringRef suffix, llvm::StringRef contents);
+  llvm::StringRef getPath() const { return path; }
+
+private:
+  llvm::SmallString<128> path;
+};
+
+/// Runs a program to its end, and returns its status as a shell would. It gets
+/// the paths in place of standard input and output, unless they are empty, and
+/// does not outlive this process.
+llvm::Expected<int> runTool(llvm::ArrayRef<std::string> command,
+                            llvm::StringRef input = {},
+                            llvm::StringRef output = {});
+
+/// The path of a file that is installed beside Espalier's library.
+std::string getRuntimeFile(llvm::StringRef name);
+
+/// The MPI launcher, or nothing if Espalier was built without MPI.
+llvm::StringRef getMpiLauncher();
+
+/// Links `object` with the runtime and the files of --link, and returns the
+/// executable.
+llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+linkExecutable(llvm::StringRef object, llvm::ArrayRef<std::string> libraries,
+               bool usesMpi);
+
+} // namespace espalier::driver
+
+#endif // ESPALIER_LIB_DRIVER_TOOLCHAIN_H
