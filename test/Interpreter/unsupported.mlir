@@ -5,7 +5,7 @@
 // RUN: not espalier run %t/type.mlir --target=interpreter 2>&1 | %{check}=TYPE
 // RUN: not espalier run %t/type.mlir --target=native -O0 2>&1 | %{check}=TYPE
 // RUN: not espalier run %t/external.mlir --target=interpreter 2>&1 | %{check}=EXTERNAL
-// RUN: not espalier run %t/external.mlir --target=native 2>&1 | %{check}=EXTERNAL
+// RUN: not espalier run %t/external.mlir --target=native 2>&1 | %{check}=C
 // RUN: not espalier run %t/empty.mlir --target=interpreter 2>&1 | %{check}=EMPTY
 // RUN: not espalier run %t/empty.mlir --target=native 2>&1 | %{check}=EMPTY
 
