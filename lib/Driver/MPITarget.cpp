@@ -16,6 +16,7 @@
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 
 using namespace mlir;
@@ -51,6 +52,7 @@ public:
   using NativeTarget::NativeTarget;
 
   LogicalResult open(llvm::SourceMgr &sources) override;
+  LogicalResult buildPipeline(OpPassManager &pm, ModuleOp module) override;
   LogicalResult load(ModuleOp module) override;
   LogicalResult run(host::InputStream &input,
                     host::OutputStream &output) override;
@@ -88,6 +90,13 @@ LogicalResult MPITarget::open(llvm::SourceMgr &) {
     return reportError("--check needs the whole output, so it starts mpirun "
                        "itself and cannot run under it");
   return success();
+}
+
+LogicalResult MPITarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
+  // The process that launches ranks has done this for them.
+  if (isRank && std::getenv(ownRankVariable))
+    return success();
+  return NativeTarget::buildPipeline(pm, module);
 }
 
 void MPITarget::listProcesses(ModuleOp module) {
@@ -161,8 +170,6 @@ std::vector<std::string> MPITarget::getCommand(StringRef program) const {
       "--max-depth=" + llvm::utostr(options.limits.maxDepth)};
   if (options.pipeline.fastMath)
     command.emplace_back("--fast-math");
-  if (options.pipeline.keepComputation)
-    command.emplace_back("--keep-computation");
   if (!options.rankMap.empty())
     command.push_back(llvm::formatv("--rank-map={0:$[,]}",
                                     llvm::iterator_range(options.rankMap)));
@@ -202,8 +209,12 @@ llvm::Expected<int> MPITarget::launch(host::InputStream &input,
     setenv(name, value, /*overwrite=*/0);
   setenv(ownRankVariable, "1", /*overwrite=*/1);
   llvm::Expected<int> status = runTool(command, inputPath, captured.getPath());
-  if (auto text = llvm::MemoryBuffer::getFile(captured.getPath()))
-    output.writeText((*text)->getBuffer());
+  if (!status || !options.check)
+    return status;
+  llvm::Expected<std::string> text = captured.read();
+  if (!text)
+    return text.takeError();
+  output.writeText(*text);
   return status;
 }
 

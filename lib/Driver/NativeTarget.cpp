@@ -8,6 +8,7 @@
 
 #include "OutputFiles.h"
 #include "Toolchain.h"
+#include "espalier/Export/Graphviz.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/WithColor.h"
 
@@ -17,7 +18,7 @@ using namespace espalier::driver;
 
 LogicalResult NativeTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
   PipelineOptions frontEnd = options.pipeline;
-  // A network has no @main to evaluate.
+  // A network is either residual already, or is to run as it is written.
   if (stageOf(module) == Stage::Network)
     frontEnd.optLevel = 0;
   buildNativeFrontEnd(pm, frontEnd);
@@ -53,7 +54,7 @@ llvm::Error NativeTarget::makeExecutable(ModuleOp module, bool usesMpi) {
   if (!object)
     return object.takeError();
   return linkExecutable(object->file->getBuffer(), options.libraries, usesMpi)
-      .moveInto(executable);
+      .moveInto(encoded);
 }
 
 llvm::Error NativeTarget::loadCode(ModuleOp module, CFunctions functions) {
@@ -66,8 +67,12 @@ llvm::Error NativeTarget::loadCode(ModuleOp module, CFunctions functions) {
 
 LogicalResult NativeTarget::generateCode(ModuleOp module,
                                          const LowerToHostOptions &lowering) {
-  if (options.emit == "dataflow")
+  if (options.emit == "dataflow" || options.emit == "spatial")
     return success();
+  if (options.emit == "dot") {
+    llvm::raw_string_ostream os(encoded.emplace());
+    return exportGraphviz(module, os);
+  }
   PassManager pm(&context, ModuleOp::getOperationName());
   buildNativeBackEnd(pm, lowering);
   if (failed(pm.run(module)))
@@ -87,9 +92,9 @@ LogicalResult NativeTarget::generateCode(ModuleOp module,
 }
 
 bool NativeTarget::emitEncoded(raw_ostream &os) const {
-  if (executable)
-    os << executable->getBuffer();
-  return bool(executable);
+  if (encoded)
+    os << *encoded;
+  return encoded.has_value();
 }
 
 void NativeTarget::report(const host::Outcome &outcome) {

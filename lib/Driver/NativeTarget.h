@@ -41,12 +41,14 @@ private:
   llvm::Error loadCode(mlir::ModuleOp module, CFunctions functions);
   void report(const host::Outcome &outcome);
 
-  std::unique_ptr<llvm::MemoryBuffer> executable;
+  /// The form to emit, unless that is IR.
+  std::optional<std::string> encoded;
   JIT jit;
   host::Describe describe = nullptr;
 };
 
-constexpr llvm::StringLiteral nativeForms[] = {"dataflow", "llvm", "exe"};
+constexpr llvm::StringLiteral nativeForms[] = {"dataflow", "spatial", "dot",
+                                               "llvm", "exe"};
 constexpr SchemeOptions nativeScheme = {.heapWords = 1 << 24};
 
 } // namespace espalier::driver

@@ -64,13 +64,14 @@ private:
   std::string getText(OptionID id, StringRef fallback = {});
   std::optional<uint64_t> getNumber(OptionID id, uint64_t least = 0,
                                     uint64_t most = UINT64_MAX);
+  SmallVector<StringRef> getList(OptionID id);
   void readCommand();
   void readFileKind();
   void readTarget();
   void readForm();
   void readValues();
   void readMachine();
-  void readRankMap();
+  void readProcesses();
   void refuseMisplaced();
 
   const InputArgList &args;
@@ -111,6 +112,13 @@ std::optional<uint64_t> Reader::getNumber(OptionID id, uint64_t least,
                    (most == UINT64_MAX ? " up" : " to " + utostr(most)) +
                    ", not '" + text + "'");
   return number;
+}
+
+SmallVector<StringRef> Reader::getList(OptionID id) {
+  SmallVector<StringRef> words;
+  if (args.hasArg(id))
+    args.getLastArgValue(id).split(words, ',');
+  return words;
 }
 
 void Reader::readCommand() {
@@ -237,18 +245,24 @@ void Reader::readMachine() {
   options.libraries = args.getAllArgValues(OPT_link);
 }
 
-void Reader::readRankMap() {
-  constexpr unsigned highestRank = 1 << 20;
-  if (!args.hasArg(OPT_rank_map))
-    return;
-  StringRef text = args.getLastArgValue(OPT_rank_map);
-  for (StringRef word : split(text, ','))
+void Reader::readProcesses() {
+  constexpr unsigned most = 1 << 20;
+  PipelineOptions &pipeline = options.pipeline;
+  pipeline.batchItems = getNumber(OPT_batch_items, 1, most).value_or(1);
+  for (StringRef word : getList(OPT_rank_speeds))
+    if (double &speed = pipeline.rankSpeeds.emplace_back();
+        word.trim().getAsDouble(speed) || !std::isnormal(speed) || speed < 0)
+      refuse(OPT_rank_speeds, "takes positive numbers, as in 1,1,2.5, not '" +
+                                  getText(OPT_rank_speeds) + "'");
+  pipeline.ranks =
+      getNumber(OPT_ranks, 1, most).value_or(pipeline.rankSpeeds.size());
+  if (pipeline.rankSpeeds.size() > pipeline.ranks)
+    refuse(OPT_rank_speeds, "has more entries than there are --ranks");
+  for (StringRef word : getList(OPT_rank_map))
     if (unsigned &rank = options.rankMap.emplace_back();
-        word.trim().getAsInteger(10, rank) || rank > highestRank)
-      refuse(OPT_rank_map,
-             "takes a rank for each process, as in 2,1,0, not '" + text + "'");
-  if (options.rankMap.empty())
-    refuse(OPT_rank_map, "needs a value");
+        word.trim().getAsInteger(10, rank) || rank >= most)
+      refuse(OPT_rank_map, "takes a rank for each process, as in 2,1,0, not '" +
+                               getText(OPT_rank_map) + "'");
 }
 
 void Reader::refuseMisplaced() {
@@ -285,7 +299,11 @@ void Reader::refuseMisplaced() {
       options.target == &nativeTarget || options.target == &mpiTarget;
   if (!isNative && options.target != &toolkitTarget)
     refuse(OPT_link, "needs --target=toolkit, native or mpi");
-  if (isImage || options.emit == "dataflow" || options.emit == "llvm")
+  if (options.target == &toolkitTarget || options.target == &interpreterTarget)
+    for (OptionID id : {OPT_ranks, OPT_rank_speeds, OPT_batch_items})
+      refuse(id, "needs --target=native, mpi or ga144");
+  if (isImage ||
+      is_contained({"dataflow", "spatial", "dot", "llvm"}, options.emit))
     refuse(OPT_link, "needs code that is yet to be linked");
   if (options.check)
     refuse(OPT_link, "adds code that --check has no source for");
@@ -316,7 +334,7 @@ Expected<Options> Reader::read() {
   readTarget();
   readValues();
   readMachine();
-  readRankMap();
+  readProcesses();
   if (options.target && options.command == Command::Compile)
     readForm();
   refuseMisplaced();

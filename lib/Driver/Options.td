@@ -70,6 +70,12 @@ defm heap : Valued<"heap", "WORDS", Compiling,
                    "The size of a Scheme program's run-time heap">;
 defm link : Valued<"link", "FILE", Compiling,
     "Add a C library, or assembly on the Toolkit; may be repeated">;
+defm ranks : Valued<"ranks", "N", Compiling,
+                    "Size farms and fuse stages for N processes">;
+defm rank_speeds : Valued<"rank-speeds", "LIST", Compiling,
+                          "The relative speeds of those, as in 1,1,2.5">;
+defm batch_items : Valued<"batch-items", "N", Compiling,
+                          "Send the small items of a stream N at a time">;
 defm rank_map : Valued<"rank-map", "LIST", Compiling,
                        "The MPI rank of each process, as in 2,1,0">;
 
@@ -80,7 +86,7 @@ defm emit : Valued<"emit", "FORM", CompileOnly,
     "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default);\n"
     "  or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
-    "native, mpi: dataflow, llvm or exe (default)">;
+    "native, mpi: dataflow, spatial, dot, llvm or exe (default)">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
                 HelpText<"Keep source locations in emitted IR">;
 

@@ -10,6 +10,8 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"
 #include "llvm/Support/Errno.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Signals.h"
 
@@ -46,6 +48,13 @@ Error ScratchFile::create(StringRef suffix, StringRef contents) {
   return code ? createStringError("cannot write a temporary file: " +
                                   code.message())
               : Error::success();
+}
+
+Expected<std::string> ScratchFile::read() const {
+  ErrorOr<std::unique_ptr<MemoryBuffer>> file = MemoryBuffer::getFile(path);
+  if (!file)
+    return createFileError(path, file.getError());
+  return (*file)->getBuffer().str();
 }
 
 static bool redirect(int descriptor, const std::string &path, int flags) {
@@ -109,9 +118,9 @@ static void appendLibrary(std::vector<std::string> &command,
                   "-Xlinker", "-rpath=" + folder + ":$ORIGIN"});
 }
 
-Expected<std::unique_ptr<MemoryBuffer>>
-driver::linkExecutable(StringRef object, ArrayRef<std::string> libraries,
-                       bool usesMpi) {
+Expected<std::string> driver::linkExecutable(StringRef object,
+                                             ArrayRef<std::string> libraries,
+                                             bool usesMpi) {
   ScratchFile objectFile;
   ScratchFile executable;
   if (Error error = objectFile.create("o", object))
@@ -137,5 +146,5 @@ driver::linkExecutable(StringRef object, ArrayRef<std::string> libraries,
     return status.takeError();
   if (*status != 0)
     return createStringError("the linker has failed");
-  return errorOrToExpected(MemoryBuffer::getFile(executable.getPath()));
+  return executable.read();
 }

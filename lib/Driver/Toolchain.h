@@ -7,8 +7,9 @@
 #ifndef ESPALIER_LIB_DRIVER_TOOLCHAIN_H
 #define ESPALIER_LIB_DRIVER_TOOLCHAIN_H
 
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallString.h"
+#include "llvm/Support/Error.h"
 
 namespace espalier::driver {
 
@@ -20,6 +21,7 @@ public:
   ~ScratchFile();
 
   llvm::Error create(llvm::StringRef suffix, llvm::StringRef contents);
+  llvm::Expected<std::string> read() const;
   llvm::StringRef getPath() const { return path; }
 
 private:
@@ -41,7 +43,7 @@ llvm::StringRef getMpiLauncher();
 
 /// Links `object` with the runtime and the files of --link, and returns the
 /// executable.
-llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>>
+llvm::Expected<std::string>
 linkExecutable(llvm::StringRef object, llvm::ArrayRef<std::string> libraries,
                bool usesMpi);
 

@@ -29,12 +29,15 @@ void espalier::buildNativeFrontEnd(OpPassManager &pm,
   pm.addPass(createDropPlacement());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createLowerAffinePass());
+  buildSkeletonPipeline(pm, options);
   if (options.optLevel == 0)
     return;
   // LLVM's time grows faster than the length of a block.
-  pm.addPass(createPartialEvaluate({.unrollBudget = 500,
+  constexpr unsigned unrollBudget = 500;
+  pm.addPass(createPartialEvaluate({.unrollBudget = unrollBudget,
                                     .keepComputation = options.keepComputation,
                                     .remarks = options.remarks}));
+  pm.addPass(createSpecializeProcesses({unrollBudget, options.remarks}));
 }
 
 void espalier::buildNativeBackEnd(OpPassManager &pm,
@@ -55,6 +58,14 @@ struct NativeOptions : PassPipelineOptions<NativeOptions> {
   Option<bool> fastMath{
       *this, "fast-math",
       llvm::cl::desc("Let floating point be reassociated and fused")};
+  Option<bool> mpi{*this, "mpi",
+                   llvm::cl::desc("Run each process on an MPI rank")};
+  Option<unsigned> ranks{
+      *this, "ranks",
+      llvm::cl::desc("Size farms and fuse stages for so many processes")};
+  Option<unsigned> batchItems{
+      *this, "batch-items", llvm::cl::init(1),
+      llvm::cl::desc("Send so many small items at a time")};
 };
 } // namespace
 
@@ -63,8 +74,10 @@ void espalier::registerNativePipeline() {
       "espalier-to-native", "Compiles a program to the LLVM dialect",
       [](OpPassManager &pm, const NativeOptions &given) {
         PipelineOptions options;
-        options.fastMath = given.fastMath;
+        options.ranks = given.ranks;
+        options.batchItems = given.batchItems;
         buildNativeFrontEnd(pm, options);
-        buildNativeBackEnd(pm, {.fastMath = given.fastMath, .rankMap = {}});
+        buildNativeBackEnd(
+            pm, {.fastMath = given.fastMath, .mpi = given.mpi, .rankMap = {}});
       });
 }

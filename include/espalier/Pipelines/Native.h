@@ -12,7 +12,8 @@
 
 namespace espalier {
 
-/// Adds the passes that take a source to its residual dataflow form.
+/// Adds the passes that take a source to its residual dataflow form, or to a
+/// network if it has skeletons.
 void buildNativeFrontEnd(mlir::OpPassManager &pm,
                          const PipelineOptions &options);
 
