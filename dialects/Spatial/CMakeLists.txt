@@ -1,5 +1,6 @@
 espalier_add_sources(
   NetworkOps.cpp
   PartitionOps.cpp
+  PortOps.cpp
   SpatialDialect.cpp
   SpatialTypes.cpp)

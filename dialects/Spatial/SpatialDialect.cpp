@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -56,6 +56,10 @@ void SpatialDialect::initialize() {
   addOperations<
 #define GET_OP_LIST
 #include "espalier/Dialect/Spatial/SpatialOps.cpp.inc"
+      >();
+  addOperations<
+#define GET_OP_LIST
+#include "espalier/Dialect/Spatial/PortOps.cpp.inc"
       >();
   addInterfaces<SpatialFolder, SpatialInliner>();
 }

@@ -15,6 +15,7 @@
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
 #include "espalier/Passes/Parallelize/Passes.h"
+#include "espalier/Passes/Processes/Passes.h"
 #include "espalier/Target/GA144/Assembly.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -104,7 +105,8 @@ LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
     return emitError(
         module.getLoc(),
         "the program is mapped already, so there is no trade-off to show");
-  buildGA144Pipeline(pm, pipeline, stageOf(module), getLastStage());
+  Stage from = isUnplacedNetwork(module) ? Stage::Source : stageOf(module);
+  buildGA144Pipeline(pm, pipeline, from, getLastStage());
   return success();
 }
 

@@ -14,6 +14,7 @@
 #include "espalier/Passes/Parallelize/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
+#include "espalier/Passes/Processes/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
@@ -42,8 +43,20 @@ Stage espalier::stageOf(ModuleOp module) {
   return stage;
 }
 
-static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
+/// Leaves a sequential program, or processes whose links pass such words.
+static void addProcesses(OpPassManager &pm, unsigned wordBits) {
   buildInputPipeline(pm);
+  pm.addPass(createOutlineProcesses({wordBits}));
+}
+
+static void addToEachProcess(OpPassManager &pm,
+                             function_ref<void(OpPassManager &)> addPasses) {
+  ForEachProcessOptions each;
+  addPasses(each.pipeline.emplace_back(ModuleOp::getOperationName()));
+  pm.addPass(createForEachProcess(each));
+}
+
+static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   PartialEvaluateOptions evaluation;
   evaluation.unrollBudget = ga144UnrollBudget;
   evaluation.keepComputation = options.keepComputation;
@@ -107,6 +120,7 @@ static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
   OpPassManager &backEnd =
       fit.backEnd.emplace_back(ModuleOp::getOperationName());
   backEnd.addPass(createSeparate());
+  backEnd.addPass(createPollSelects());
   addCodeGeneration(backEnd, options, /*effort=*/1);
   if (options.optLevel > 1) {
     OpPassManager &full =
@@ -134,21 +148,22 @@ static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
 
 void espalier::buildNetworkPipeline(OpPassManager &pm,
                                     const PipelineOptions &options) {
-  addEvaluation(pm, options);
-  pm.addPass(
-      createSplitArrays({/*annotatedOnly=*/true, options.strictPartitions}));
-  pm.addPass(createFormRegions());
-  pm.addPass(createFit(getFitOptions(options)));
-  pm.addPass(createSeparate());
+  addProcesses(pm, /*wordBits=*/64);
+  addToEachProcess(pm, [&](OpPassManager &each) {
+    addEvaluation(each, options);
+    each.addPass(
+        createSplitArrays({/*annotatedOnly=*/true, options.strictPartitions}));
+    each.addPass(createFormRegions());
+    each.addPass(createFit(getFitOptions(options)));
+    each.addPass(createSeparate());
+  });
+  pm.addPass(createJoinProcesses({options.maxCores, options.seed}));
 }
 
-void espalier::buildGA144Pipeline(OpPassManager &pm,
-                                  const PipelineOptions &options, Stage from,
-                                  Stage to) {
+/// Takes one sequential program as far as a network.
+static void addMapping(OpPassManager &pm, const PipelineOptions &options,
+                       Stage from, Stage to) {
   auto passes = [&](Stage stage) { return from < stage && stage <= to; };
-  if (from < Stage::Network)
-    pm.addPass(
-        createUseGA144({options.rows, options.columns, options.capacity}));
   if (passes(Stage::Dataflow))
     addEvaluation(pm, options);
   // Going through these again is harmless, and completes a partial result.
@@ -162,8 +177,25 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
   }
   if (passes(Stage::Network))
     pm.addPass(createSeparate());
+}
+
+void espalier::buildGA144Pipeline(OpPassManager &pm,
+                                  const PipelineOptions &options, Stage from,
+                                  Stage to) {
+  auto passes = [&](Stage stage) { return from < stage && stage <= to; };
+  if (from < Stage::Network) {
+    pm.addPass(
+        createUseGA144({options.rows, options.columns, options.capacity}));
+    if (from == Stage::Source)
+      addProcesses(pm, ga144::wordBits);
+    addToEachProcess(
+        pm, [&](OpPassManager &each) { addMapping(each, options, from, to); });
+  }
+  if (to >= Stage::Network)
+    pm.addPass(createJoinProcesses({options.maxCores, options.seed}));
   if (!passes(Stage::F18A))
     return;
+  pm.addPass(createPollSelects());
   if (from == Stage::Network)
     pm.addPass(createSplitIntegers());
   addFinalCode(pm, options);

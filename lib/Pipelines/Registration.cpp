@@ -21,6 +21,7 @@
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Partition/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
+#include "espalier/Passes/Processes/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Select/Passes.h"
@@ -99,6 +100,7 @@ void espalier::registerPasses() {
   registerFitPasses();
   registerParallelizePasses();
   registerSeparatePasses();
+  registerProcessesPasses();
   f18a::registerF18APasses();
   registerSuperoptimizePasses();
   registerMathPasses();

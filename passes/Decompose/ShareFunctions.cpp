@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Passes/Decompose/Passes.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -30,7 +31,7 @@ using namespace espalier;
 /// Each costs one evaluation.
 constexpr size_t maxCandidates = 48;
 
-/// What identifies the core that `op` is tied to, if it is: an array, a stream,
+/// What identifies the core that `op` is tied to, if it is: an array, a stream, a port,
 /// a partition or a pin's core.
 static const void *getTie(Operation *op) {
   MLIRContext *context = op->getContext();
@@ -46,6 +47,8 @@ static const void *getTie(Operation *op) {
           [&](auto access) { return ofArray(access.getMemRef()); })
       .Case<dataflow::ReadOp, dataflow::WriteOp>(
           [](Operation *op) { return op->getName().getAsOpaquePointer(); })
+      .Case<spatial::GetOp, spatial::PutOp>(
+          [](auto transfer) { return transfer.getPortAttr().getAsOpaquePointer(); })
       .Case<spatial::AtOp, spatial::OnOp>([&](auto annotation) {
         return spatial::PartitionAttr::get(context, annotation.getPartition())
             .getAsOpaquePointer();

@@ -166,6 +166,10 @@ Deliveries codegen::findDeliveries(spatial::NetworkOp network) {
       channels[receive.getChannelAttr()].receives.push_back(op);
   });
 
+  // Each process was fitted alone, and must get the same code among the others.
+  for (auto channel : network.getOps<spatial::ChannelOp>())
+    if (channel.getLink())
+      channels.erase(SymbolRefAttr::get(channel));
   Deliveries deliveries;
   for (auto &[sends, receives] : channels.values()) {
     if (sends.empty() || receives.empty())

@@ -36,6 +36,7 @@ void Selector::selectBound(Operation *op) {
   };
   TypeSwitch<Operation *>(op)
       .Case([&](SetIoOp op) { store(get(op.getBits()), ga144::ioAddress); })
+      .Case([&](ReadIoOp op) { define(op, load(ga144::ioAddress)); })
       .Case([&](ReadPinOp op) {
         ga144::Pin pin{op.getId(), ga144::Pin::Kind(op.getPin())};
         define(op, builder.bitAnd(load(ga144::ioAddress),

@@ -75,6 +75,8 @@ static llvm::Expected<Attempt> placeAndRoute(ModuleOp partitioned,
   std::set<Core> used(layout.banks.begin(), layout.banks.end());
   for (auto [partition, core] : getPlaces(*attempt.routed))
     used.insert(core);
+  if (llvm::Error error = checkExits(*attempt.routed, used))
+    return error;
   for (Core core : used) {
     attempt.cores.push_back({getCoord(main.getContext(), mesh, core),
                              std::nullopt, 0, report->loads[core]});

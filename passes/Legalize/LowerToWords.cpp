@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "espalier/Passes/Legalize/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -437,7 +438,7 @@ LogicalResult WordLowering::lowerOp(Operation *op) {
                                                      : getSigned(value));
   } else if (isa<dataflow::ReadOp, dataflow::KeepOp, spatial::SendOp,
                  spatial::ReceiveOp, spatial::BoundOpInterface, f18a::InvokeOp>(
-                 op)) {
+                 op) || !spatial::getPorts(op).empty()) {
     IRMapping operands;
     for (Value operand : op->getOperands())
       operands.map(operand, getWord(operand));

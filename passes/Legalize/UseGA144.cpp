@@ -61,8 +61,12 @@ static constexpr std::pair<llvm::StringLiteral, double> typicalSizes[] = {
     {"scf.yield", 1.5},
     {"spatial.bank", 2.5},
     {"spatial.call", 1.0},
+    {"spatial.get", 1.75},
+    {"spatial.poll", 16.0},
+    {"spatial.put", 1.75},
     {"spatial.receive", 1.75},
     {"spatial.send", 1.75},
+    {"spatial.sync", 0.0},
 };
 
 namespace {

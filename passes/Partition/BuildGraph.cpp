@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"
 #include "passes/Partition/ProgramGraph.h"
@@ -40,7 +41,8 @@ private:
   /// Adds the use of `value` by `item`, which stands in `block`.
   void addInput(unsigned item, Value value, Block *block);
   unsigned getScopeOfUse(Value value, Block *block) const;
-  void joinStream(unsigned item, Stream stream);
+  /// Ties `item` to the others of a stream or a port, the last of which is given.
+  void joinStream(unsigned item, std::optional<unsigned> &last);
   /// The items that were met since there were `first` of them.
   SmallVector<unsigned> getMetSince(size_t first) const;
 
@@ -65,6 +67,7 @@ private:
   /// Each item where it is added, and again at each call that reaches it.
   SmallVector<unsigned> met;
   std::array<std::optional<unsigned>, 2> streams;
+  std::map<unsigned, std::optional<unsigned>> ports;
   /// Groups by what their members share: a value, an op or an op's name.
   llvm::MapVector<const void *, Group> groups;
   /// The groups that a partition joins by following each control.
@@ -147,9 +150,9 @@ void GraphBuilder::addInput(unsigned item, Value value, Block *block) {
   scope = scopes.getTree().meet(*scope, getScopeOfUse(value, block));
 }
 
-void GraphBuilder::joinStream(unsigned item, Stream stream) {
-  classes.join(item, streams[stream].value_or(item));
-  streams[stream] = item;
+void GraphBuilder::joinStream(unsigned item, std::optional<unsigned> &last) {
+  classes.join(item, last.value_or(item));
+  last = item;
   items[item].scope = 0;
 }
 
@@ -168,7 +171,9 @@ void GraphBuilder::visitPlain(Operation *op) {
     addInput(item, input, op->getBlock());
   op->walk([&](Operation *nested) {
     if (usesHost(nested))
-      joinStream(item, isa<dataflow::ReadOp>(nested) ? Input : Output);
+      joinStream(item, streams[isa<dataflow::ReadOp>(nested) ? Input : Output]);
+    for (unsigned port : spatial::getPorts(nested))
+      joinStream(item, ports[port]);
     if (Size shared = costs.getSharedSize(nested->getName())) {
       Group &group = groups[nested->getName().getAsOpaquePointer()];
       group.size = shared;
@@ -222,9 +227,9 @@ void GraphBuilder::visitControl(Operation *op) {
   // A core that writes could otherwise run on after the input has ended, or
   // past a loop that it does not know to be endless.
   if (dataflow::isEndlessLoop(op)) {
-    joinStream(graph.nodeOfOp[op], Input);
+    joinStream(graph.nodeOfOp[op], streams[Input]);
     if (!isPacedByInput(op))
-      joinStream(graph.nodeOfOp[op], Output);
+      joinStream(graph.nodeOfOp[op], streams[Output]);
   }
 
   SmallVector<unsigned> inside = getMetSince(first);
@@ -326,7 +331,7 @@ void GraphBuilder::formNodes() {
     item = classes[item];
     if (auto array = dyn_cast<spatial::StorageOp>(op)) {
       graph.dataSizes[item] += costs.getOwnSize(op);
-      nodes[item].numBanks += array.getBank();
+      nodes[item].numLinks += array.getBank();
     }
   }
   for (unsigned &item : llvm::make_second_range(graph.nodeOfValue))
@@ -338,6 +343,14 @@ void GraphBuilder::formNodes() {
   for (std::optional<unsigned> stream : streams)
     if (stream)
       graph.streamNodes.insert(classes[*stream]);
+  if (ports.empty())
+    return;
+  graph.problem.maxLinks = PartitionProblem::maxLinksOfProcess;
+  for (std::optional<unsigned> item : llvm::make_second_range(ports))
+    ++nodes[classes[*item]].numLinks;
+  // The host takes the link that points off the chip.
+  for (unsigned node : graph.streamNodes)
+    ++nodes[node].numLinks;
 }
 
 /// Groups with the same nodes become one, as all the calls of a subroutine do.

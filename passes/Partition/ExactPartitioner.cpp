@@ -121,10 +121,10 @@ void Encoding::encodeNodes() {
         hasAny(llvm::seq<unsigned>(problem.nodes.size()), partition);
     cost.add(isUsed, problem.partitionCost);
     numUsed.add(isUsed, 1);
-    WeightedSum numBanks(context);
+    WeightedSum numLinks(context);
     for (auto [number, node] : llvm::enumerate(problem.nodes))
-      numBanks.add(isIn(number, partition), node.numBanks);
-    solver.add(numBanks.atMost(PartitionProblem::maxBanks));
+      numLinks.add(isIn(number, partition), node.numLinks);
+    solver.add(numLinks.atMost(problem.maxLinks));
   }
   solver.add(numUsed.atMost(problem.maxPartitions));
 }

@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Common/Actors.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"
 #include "passes/Partition/ProgramGraph.h"
@@ -63,7 +64,7 @@ void Casting::classify(Operation &op, unsigned scope) {
     isFixed = !isMemoryEffectFree(compute) || compute.getResults().empty();
     // The end of the program is told by the cores of the streams.
     compute.walk([&](Operation *nested) {
-      if (usesHost(nested))
+      if (usesHost(nested) || !spatial::getPorts(nested).empty())
         root = 0;
     });
   }

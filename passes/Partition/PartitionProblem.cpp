@@ -28,12 +28,12 @@ llvm::Expected<PartitionReport> espalier::check(const PartitionProblem &problem,
                                    "only %u cores",
                                    used.size(), problem.maxPartitions);
   report.sizes.resize(used.empty() ? 0 : *used.rbegin() + 1);
-  std::map<unsigned, unsigned> roots, numBanks;
+  std::map<unsigned, unsigned> roots, numLinks;
   for (auto [node, partition] : llvm::zip(problem.nodes, assignment)) {
     if (!node.mayBeIn(partition))
       return llvm::createStringError("a node is in a partition denied to it");
     report.sizes[partition] += node.size;
-    numBanks[partition] += node.numBanks;
+    numLinks[partition] += node.numLinks;
     unsigned &root = roots.try_emplace(partition, node.scope).first->second;
     root = problem.scopes.meet(root, node.scope);
   }
@@ -53,7 +53,7 @@ llvm::Expected<PartitionReport> espalier::check(const PartitionProblem &problem,
     Size &size = report.sizes[partition];
     size -= problem.refunds[root].size;
     report.score.cost -= problem.refunds[root].cost;
-    report.score.overflow += problem.getOverflow(size, numBanks[partition]);
+    report.score.overflow += problem.getOverflow(size, numLinks[partition]);
   }
   return report;
 }

@@ -26,8 +26,8 @@ struct PartitionProblem {
     /// Pinned partitions that the node must not be in.
     llvm::SmallVector<unsigned, 0> avoid;
     unsigned scope = 0;
-    /// Each takes one of its core's links.
-    unsigned numBanks = 0;
+    /// How many of its core's links it takes, for banks and ports.
+    unsigned numLinks = 0;
 
     bool mayBeIn(unsigned partition) const;
   };
@@ -54,21 +54,24 @@ struct PartitionProblem {
 
   /// A core needs its other links for its messages.
   static constexpr unsigned maxBanks = 2;
+  /// A process that has ports makes do with one link for its messages.
+  static constexpr unsigned maxLinksOfProcess = 3;
 
   std::vector<Node> nodes;
   std::vector<Group> groups;
   ScopeTree scopes;
   std::vector<Refund> refunds = {{}};
   Size capacity = 0;
+  unsigned maxLinks = maxBanks;
   unsigned numPinned = 0;
   unsigned maxPartitions = 0;
   /// The cost of each partition that is used.
   int64_t partitionCost = 0;
 
-  /// What a partition has beyond its limits. A bank too many counts as a core.
-  Size getOverflow(Size size, unsigned numBanks) const {
+  /// What a partition has beyond its limits. A link too many counts as a core.
+  Size getOverflow(Size size, unsigned numLinks) const {
     return std::max<Size>(size - capacity, 0) +
-           (std::max(numBanks, maxBanks) - maxBanks) * capacity;
+           (std::max(numLinks, maxLinks) - maxLinks) * capacity;
   }
 };
 

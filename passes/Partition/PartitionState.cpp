@@ -21,7 +21,7 @@ PartitionState::PartitionState(const PartitionProblem &problem,
     numPartitions = std::max<size_t>(numPartitions, partition + 1);
   members.resize(numPartitions);
   sizes.resize(numPartitions);
-  numBanks.resize(numPartitions);
+  numLinks.resize(numPartitions);
   roots.resize(numPartitions);
   for (auto [number, group] : llvm::enumerate(problem.groups))
     for (unsigned node : group.nodes)
@@ -30,10 +30,10 @@ PartitionState::PartitionState(const PartitionProblem &problem,
     account(node, +1);
 }
 
-void PartitionState::resize(unsigned partition, Size change, int moreBanks) {
+void PartitionState::resize(unsigned partition, Size change, int moreLinks) {
   score.overflow -= getOverflow(partition);
   sizes[partition] += change;
-  numBanks[partition] += moreBanks;
+  numLinks[partition] += moreLinks;
   score.overflow += getOverflow(partition);
 }
 
@@ -80,7 +80,7 @@ void PartitionState::account(unsigned node, int sign) {
     if (sign > 0)
       counts[partition] = 1;
   }
-  resize(partition, sign * change, sign * int(problem.nodes[node].numBanks));
+  resize(partition, sign * change, sign * int(problem.nodes[node].numLinks));
   updateRoot(partition);
 }
 

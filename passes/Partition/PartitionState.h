@@ -29,7 +29,7 @@ public:
   }
   Size getSize(unsigned partition) const { return sizes[partition]; }
   Size getOverflow(unsigned partition) const {
-    return problem.getOverflow(sizes[partition], numBanks[partition]);
+    return problem.getOverflow(sizes[partition], numLinks[partition]);
   }
   PartitionScore getScore() const { return score; }
   /// A bound on the numbers of partitions.
@@ -40,7 +40,7 @@ public:
   unsigned findEmpty() const;
 
 private:
-  void resize(unsigned partition, Size change, int moreBanks = 0);
+  void resize(unsigned partition, Size change, int moreLinks = 0);
   /// Finds the innermost scope around `partition`, and books its refund.
   void updateRoot(unsigned partition);
   /// Adds (+1) or removes (-1) `node` in its partition.
@@ -52,7 +52,7 @@ private:
   /// For each group, how many of its nodes each partition has.
   std::vector<llvm::SmallDenseMap<unsigned, unsigned, 4>> spread;
   std::vector<Size> sizes;
-  std::vector<unsigned> numBanks, roots;
+  std::vector<unsigned> numLinks, roots;
   PartitionScore score;
   unsigned numUsed = 0;
 };

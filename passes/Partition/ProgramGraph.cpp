@@ -77,8 +77,8 @@ FailureOr<ProgramGraph> ProgramGraph::build(ModuleOp module, unsigned maxCores,
   unsigned cores = getMesh(fabric).getNumAlive(), numBanks = 0;
   if (maxCores != 0)
     cores = std::min(cores, maxCores);
-  for (const PartitionProblem::Node &node : graph.problem.nodes)
-    numBanks += node.numBanks;
+  for (auto array : main->getOps<spatial::StorageOp>())
+    numBanks += array.getBank();
   if (numBanks >= cores) {
     InFlightDiagnostic diag =
         emitError(main->getLoc())

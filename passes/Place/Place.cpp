@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Place/Place.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "passes/Common/LocatedError.h"
 #include "passes/Common/Residual.h"
@@ -89,6 +90,8 @@ Layout espalier::getLayout(func::FuncOp main) {
   for (auto array : main.getOps<spatial::StorageOp>())
     if (array.getCoord())
       layout.banks.push_back(getCore(mesh, *array.getCoord()));
+  for (auto port : module.getOps<spatial::PortOp>())
+    layout.banks.push_back(getCore(mesh, port.getCoord()));
   return layout;
 }
 
@@ -114,6 +117,7 @@ public:
 private:
   void addPartitions();
   void addBanks();
+  void addPorts();
   void addFlows();
 
   func::FuncOp main;
@@ -124,6 +128,8 @@ private:
   llvm::MapVector<unsigned, unsigned> itemOf;
   /// Their items follow those of the partitions.
   SmallVector<spatial::StorageOp> banks;
+  /// The partition of each port. Their items come last.
+  std::map<unsigned, unsigned> ports;
 };
 } // namespace
 
@@ -163,6 +169,22 @@ void Placer::addBanks() {
   }
 }
 
+/// To placement and routing, the core beyond a port is like a bank.
+void Placer::addPorts() {
+  main.walk([&](Operation *op) {
+    for (unsigned port : spatial::getPorts(op))
+      ports[port] = op->getParentOfType<spatial::ComputeOp>().getPartition();
+  });
+  for (unsigned partition : llvm::make_second_range(ports)) {
+    size_t number = problem.items.size() - itemOf.size();
+    PlacementProblem::Item &item = problem.items.emplace_back();
+    item.isClosed = true;
+    item.owner = itemOf[partition];
+    if (number < style.previous.banks.size())
+      item.previous = style.previous.banks[number];
+  }
+}
+
 void Placer::addFlows() {
   Scopes scopes(main);
   int64_t highest = 1;
@@ -192,6 +214,7 @@ void Placer::addFlows() {
 llvm::Error Placer::run() {
   addPartitions();
   addBanks();
+  addPorts();
   addFlows();
   llvm::Expected<Placement> placement =
       placeByAnnealing(problem, style.seed, style.isThorough);
@@ -212,6 +235,13 @@ llvm::Error Placer::run() {
   for (auto [bank, core] :
        llvm::zip(banks, llvm::drop_begin(*placement, itemOf.size())))
     bank.setCoordAttr(getCoord(main.getContext(), problem.mesh, core));
+  for (auto port : llvm::make_early_inc_range(module.getOps<spatial::PortOp>()))
+    port.erase();
+  OpBuilder builder(main);
+  for (auto [port, core] : llvm::zip(llvm::make_first_range(ports),
+                                     ArrayRef(*placement).take_back(ports.size())))
+    spatial::PortOp::create(builder, main.getLoc(), port,
+                            getCoord(main.getContext(), problem.mesh, core));
   return llvm::Error::success();
 }
 

@@ -1,1 +1,1 @@
-espalier_add_sources(CheckNetwork.cpp Rehearsal.cpp Separate.cpp)
+espalier_add_sources(CheckNetwork.cpp Ports.cpp Rehearsal.cpp Separate.cpp)

@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Ports.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Separate/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -328,6 +329,7 @@ static void separate(ModuleOp module, func::FuncOp main) {
       projection.projectWire(move);
   }
   main.erase();
+  connectPorts(network);
 }
 
 namespace {

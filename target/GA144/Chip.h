@@ -92,6 +92,9 @@ private:
             std::vector<Remark> notes = {});
   bool failAtUndefinedWord(const Node &node, Word address);
   void failAtStepLimit();
+  /// Whether nothing can happen any more, because the input has ended too soon
+  /// and the nodes that still run only watch io. `poller` is about to read it.
+  bool isStarved(Node &poller);
   llvm::Error checkEnding();
   llvm::Error explainHang(const Node &start);
   Remark describeWait(const Node &node) const;
@@ -118,6 +121,8 @@ private:
   std::optional<Word> nextInput;
   bool inputEnded = false;
   uint64_t wordsRead = 0;
+  /// The latest time at which a node has come to a port or has set a device.
+  Ticks lastActivity = 0;
   std::optional<Ticks> lastOutputEnd;
 };
 

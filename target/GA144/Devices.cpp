@@ -52,6 +52,8 @@ Word Chip::readIo(const Node &node) {
 
 void Chip::accessDevice(Node &node) {
   bool writes = node.access == Access::Write;
+  if (writes || node.device != ioAddress)
+    lastActivity = std::max(lastActivity, now);
   if (node.device != ioAddress && writes) {
     board.stopCounter(node.id, now);
   } else if (!writes) {

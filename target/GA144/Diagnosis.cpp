@@ -6,6 +6,7 @@
 
 #include "Chip.h"
 
+#include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -148,6 +149,34 @@ Error Chip::explainHang(const Node &start) {
     notes.push_back({noOrigin, formatv("{0} more nodes wait as well",
                                        involved.size() - maxNotes)});
   return llvm::make_error<ProgramError>(getOrigin(*culprit), message, notes);
+}
+
+static uint64_t hashState(const Node &node) {
+  llvm::hash_code hash = llvm::hash_combine(
+      node.p, node.word, node.slot, node.t, node.s, node.r, node.a, node.b,
+      node.carry, node.io, llvm::hash_combine_range(node.ram));
+  for (unsigned depth = 0; depth < ringCells; ++depth)
+    hash =
+        llvm::hash_combine(hash, node.dataRing[depth], node.returnRing[depth]);
+  return hash;
+}
+
+bool Chip::isStarved(Node &poller) {
+  const auto &[input, output, done] = image.host;
+  if (!input || !done || getNode(*done).reachedWarm || !stimulus.empty() ||
+      !getNode(input->node).isWaitingOn(input->port, /*toWrite=*/false))
+    return false;
+  auto &polls = poller.polls;
+  if (polls.since <= lastActivity)
+    polls = {.since = now};
+  uint64_t state = hashState(poller);
+  polls.isCycle |= polls.numReads != 0 && state == polls.state;
+  if (llvm::has_single_bit(++polls.numReads))
+    polls.state = state;
+  return polls.isCycle && llvm::all_of(nodes, [&](const Node &node) {
+           return node.status == Node::Status::Waiting ||
+                  (node.polls.isCycle && node.polls.since > lastActivity);
+         });
 }
 
 Error Chip::checkEnding() {

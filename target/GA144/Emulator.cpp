@@ -89,6 +89,10 @@ void Chip::handle(const Event &event) {
   case Event::Kind::Transfer:
     return attemptTransfer(node);
   case Event::Kind::Poll:
+    if (inputEnded && isStarved(node)) {
+      events = {};
+      return;
+    }
     return accessDevice(node);
   }
 }

@@ -86,6 +86,14 @@ struct Node : Registers<Word>, WordArithmetic {
   bool isAnalog = false;
   /// The address of io or of the analog counter.
   Word device = 0;
+  /// Finds by Brent's method that its states at reads of io form a cycle.
+  struct {
+    uint64_t state = 0;
+    uint64_t numReads = 0;
+    /// When the first of those reads was.
+    Ticks since = 0;
+    bool isCycle = false;
+  } polls;
   std::array<Word, ramWords> ram = {};
   /// The words that were loaded or stored.
   std::bitset<ramWords> isDefined;

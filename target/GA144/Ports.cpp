@@ -45,6 +45,7 @@ void Chip::handOver(const Node &writer, Node &reader) {
 }
 
 bool Chip::reachPorts(Node &node, PortSet ports, Access access) {
+  lastActivity = std::max(lastActivity, node.time);
   node.access = access;
   node.ports = ports;
   bool writes = access == Access::Write;

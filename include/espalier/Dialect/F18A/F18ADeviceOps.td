@@ -46,6 +46,18 @@ def F18A_SetIoOp : F18A_BoundOp<"set_io"> {
   let assemblyFormat = "$node `,` $bits attr-dict";
 }
 
+def F18A_ReadIoOp : F18A_BoundOp<"read_io"> {
+  let summary = "Reads a node's io register, which shows the neighbours that wait";
+  let description = [{
+    ```mlir
+    %status = f18a.read_io 304
+    ```
+  }];
+  let arguments = (ins F18A_NodeNumber:$node);
+  let results = (outs F18A_Value:$result);
+  let assemblyFormat = "$node attr-dict";
+}
+
 def F18A_ReadPinOp : F18A_BoundOp<"read_pin"> {
   let summary = "Gives a pin's bit of io, which is zero while the pin is low";
   let description = [{

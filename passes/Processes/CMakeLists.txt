@@ -1,0 +1,13 @@
+espalier_add_sources(
+  BeamSearch.cpp
+  FloorplanProblem.cpp
+  ForEachProcess.cpp
+  JoinProcesses.cpp
+  LinkBuilder.cpp
+  MergeOutput.cpp
+  Messages.cpp
+  OrderPorts.cpp
+  Outlets.cpp
+  OutlineProcesses.cpp
+  PollSelects.cpp
+  ProcessGraph.cpp)
