@@ -10,8 +10,10 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Interpreter/Chip.h"
+#include "espalier/Dialect/Skeleton/SkeletonOps.h"
 #include "espalier/Dialect/TargetErrors.h"
 #include "espalier/Export/GA144.h"
+#include "espalier/Export/Graphviz.h"
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/GA144.h"
 #include "espalier/Passes/Parallelize/Passes.h"
@@ -56,7 +58,7 @@ private:
     return StringSwitch<Stage>(options.emit)
         .Case("dataflow", Stage::Dataflow)
         .Case("tradeoff", Stage::Partitioned)
-        .Cases({"spatial", "part"}, Stage::Network)
+        .Cases({"spatial", "dot", "part"}, Stage::Network)
         .Default(Stage::F18A);
   }
 
@@ -105,6 +107,11 @@ LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
     return emitError(
         module.getLoc(),
         "the program is mapped already, so there is no trade-off to show");
+  if (pipeline.tradeOff &&
+      module.walk([](skeleton::RunOp) { return WalkResult::interrupt(); })
+          .wasInterrupted())
+    return emitError(module.getLoc(),
+                     "only a sequential program has a trade-off to show");
   Stage from = isUnplacedNetwork(module) ? Stage::Source : stageOf(module);
   buildGA144Pipeline(pm, pipeline, from, getLastStage());
   return success();
@@ -136,6 +143,8 @@ LogicalResult GA144Target::loadImage(llvm::SourceMgr &sources) {
 bool GA144Target::emitEncoded(raw_ostream &os) const {
   if (options.emit == "part")
     annotateChlorophyll(*sources, compiled, os);
+  else if (options.emit == "dot")
+    return succeeded(exportGraphviz(compiled, os));
   else if (options.emit == "tradeoff")
     os << compiled->getAttrOfType<StringAttr>(tradeOffAttrName).getValue();
   else if (options.emit == "asm")
@@ -178,9 +187,9 @@ llvm::json::Object GA144Target::getFigures() const {
   return figures;
 }
 
-static constexpr StringLiteral ga144Forms[] = {
-    "dataflow", "spatial", "tradeoff", "f18a",
-    "part",     "asm",     "aforth",   "image"};
+static constexpr StringLiteral ga144Forms[] = {"dataflow", "spatial", "dot",
+                                               "tradeoff", "f18a",    "part",
+                                               "asm",      "aforth",  "image"};
 
 const TargetInfo driver::ga144Target = {"ga144",
                                         ga144Forms,

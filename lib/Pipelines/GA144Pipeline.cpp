@@ -18,6 +18,7 @@
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
+#include "espalier/Passes/Skeleton/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Passes/Widen/Passes.h"
 #include "espalier/Pipelines/Input.h"
@@ -46,6 +47,9 @@ Stage espalier::stageOf(ModuleOp module) {
 /// Leaves a sequential program, or processes whose links pass such words.
 static void addProcesses(OpPassManager &pm, unsigned wordBits) {
   buildInputPipeline(pm);
+  pm.addPass(createFlattenSkeletons());
+  // A third branch would leave a core no link to the rest of its process.
+  pm.addPass(createExpandSkeletons({/*splitMasters=*/2}));
   pm.addPass(createOutlineProcesses({wordBits}));
 }
 

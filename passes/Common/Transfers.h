@@ -23,6 +23,25 @@ inline spatial::ChannelOp getChannel(mlir::Operation *op,
       .Default(nullptr);
 }
 
+/// Fails unless each message of `network` is one number, as the code of a core
+/// needs it.
+inline mlir::LogicalResult checkPlainChannels(spatial::NetworkOp network) {
+  mlir::WalkResult result = network.walk([](mlir::Operation *op) {
+    auto channel = llvm::dyn_cast<spatial::ChannelOp>(op);
+    if (channel
+            ? channel.getCapacity() == 0 && channel.getTypes().size() == 1 &&
+                  !llvm::isa<mlir::MemRefType>(channel.getMessage()[0])
+            : !llvm::isa<spatial::EndOp, spatial::ReceiveOrEndOp>(op))
+      return mlir::WalkResult::advance();
+    mlir::emitError(op->getLoc())
+        << "cores that have coordinates pass single numbers, with no marker or "
+           "capacity; leave the coordinates out to have messages cut into "
+           "words";
+    return mlir::WalkResult::interrupt();
+  });
+  return mlir::failure(result.wasInterrupted());
+}
+
 } // namespace espalier
 
 #endif // ESPALIER_PASSES_COMMON_TRANSFERS_H

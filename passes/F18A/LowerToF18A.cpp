@@ -11,6 +11,7 @@
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Target/GA144/Pins.h"
 
+#include "passes/Common/Transfers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace espalier::f18a {
@@ -209,7 +210,8 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
   // A failure must leave the original as it is.
   OwningOpRef<spatial::NetworkOp> copy = network.clone();
   Wiring wiring(*copy);
-  if (failed(streams) || failed(wiring.connect()))
+  if (failed(streams) || failed(checkPlainChannels(network)) ||
+      failed(wiring.connect()))
     return failure();
   if (wiring.host.input)
     wiring.host.input->bits = streams->inputBits;

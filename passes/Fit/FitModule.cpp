@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Fit/FitModule.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"
@@ -80,6 +81,9 @@ LogicalResult espalier::replaceByMapping(
   if (failed(main) || failed(requireFabric(module)) ||
       failed(makeStorageStatic(*main)))
     return failure();
+  // What the full back end makes of a core depends on the rest of the chip.
+  if (isa_and_present<spatial::ProcessOp>(module->getParentOp()))
+    full = {};
   // A nested pipeline can only run on an op inside the pass's own.
   auto bind = [&](MutableArrayRef<OpPassManager> pipelines) {
     return [=](ModuleOp clone) {

@@ -10,8 +10,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
+#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Passes/Legalize/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -22,6 +22,7 @@
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Transfers.h"
 #include "passes/Legalize/ScaledProducts.h"
 #include "passes/Legalize/Unsupported.h"
 #include "passes/Legalize/WordBuilder.h"
@@ -438,7 +439,8 @@ LogicalResult WordLowering::lowerOp(Operation *op) {
                                                      : getSigned(value));
   } else if (isa<dataflow::ReadOp, dataflow::KeepOp, spatial::SendOp,
                  spatial::ReceiveOp, spatial::BoundOpInterface, f18a::InvokeOp>(
-                 op) || !spatial::getPorts(op).empty()) {
+                 op) ||
+             !spatial::getPorts(op).empty()) {
     IRMapping operands;
     for (Value operand : op->getOperands())
       operands.map(operand, getWord(operand));
@@ -507,6 +509,8 @@ struct LowerToWordsPass : espalier::impl::LowerToWordsBase<LowerToWordsPass> {
                           : WordLowering(main->getLoc(), word).run(*main);
     }
     for (spatial::NetworkOp network : networks) {
+      if (failed(checkPlainChannels(network)))
+        return failure();
       for (auto core : network.getOps<spatial::CoreOp>())
         if (failed(WordLowering(core.getLoc(), word).run(core)))
           return failure();

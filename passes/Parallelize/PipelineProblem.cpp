@@ -28,7 +28,7 @@ PipelineProblem::PipelineProblem(const PartitionProblem &partitioning,
   for (auto [position, node] : llvm::enumerate(line)) {
     positions[node] = position;
     const PartitionProblem::Node &described = partitioning.nodes[node];
-    items.push_back({node, described.size, described.numBanks});
+    items.push_back({node, described.size, described.numLinks});
     borders[position].isInRecurrence =
         position != 0 && recurrences[node] == recurrences[line[position - 1]];
   }

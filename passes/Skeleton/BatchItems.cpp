@@ -7,6 +7,7 @@
 #include "Footprint.h"
 #include "Fusion.h"
 #include "Runs.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Skeleton/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -7,6 +7,7 @@
 #include "Expander.h"
 #include "Footprint.h"
 #include "Runs.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Skeleton/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
@@ -74,8 +75,9 @@ Process &Expander::expandStream(Steps lane, Process &source) {
                   [&](ValueRange item) { source.send(items, item); });
   source.end(items);
 
-  Channel results =
-      expand(lane.drop_front().drop_back(), items, /*isOrdered=*/false);
+  // Cores that select cannot sleep, so they would outlast the input.
+  bool isOrdered = fanOut && isEndless(cast<SeqOp>(lane.front()), symbols);
+  Channel results = expand(lane.drop_front().drop_back(), items, isOrdered);
   Process &sink = spawnStage(lane.back(), results);
   applyToStream(sink, lane.back(), results, [](ValueRange) {});
   return sink;

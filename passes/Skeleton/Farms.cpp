@@ -11,6 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Expander.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -29,24 +30,6 @@ static void sendToOne(Process &process, ArrayRef<Channel> channels,
     process.send(channels[number], item);
     return Values();
   });
-}
-
-/// Passes on what comes from the one of `channels` that `position` falls to,
-/// and returns whether that was an item.
-static Value forwardFromOne(Process &process, ArrayRef<Channel> channels,
-                            Value position, ArrayRef<unsigned> ends,
-                            Channel output) {
-  auto forward = [&](ValueRange item) {
-    process.send(output, item);
-    return Values();
-  };
-  return process
-      .dispatch(position, ends,
-                [&](unsigned number) {
-                  return process.receiveOrEnd(channels[number], forward,
-                                              [] { return Values(); });
-                })
-      .front();
 }
 
 static SmallVector<unsigned> getUnitEnds(unsigned count) {
@@ -205,7 +188,14 @@ Channel Expander::expandWithMaster(const Farm &farm, Channel input) {
 //===----------------------------------------------------------------------===//
 
 static Value getNextTurn(LoopBuilder &b, Value turn, unsigned turns) {
-  Value next = b.add(turn, b.index(1));
+  // Without a range, an index would take a small machine several words.
+  Value next = arith::IndexCastOp::create(
+      b, b.getIndexType(),
+      dataflow::AssumeOp::create(
+          b,
+          arith::IndexCastOp::create(b, b.getI64Type(),
+                                     b.add(turn, b.index(1))),
+          1, turns));
   return arith::SelectOp::create(
       b, b.compare(Predicate::eq, next, b.index(turns)), b.index(0), next);
 }
@@ -221,27 +211,23 @@ static void buildRounds(Process &emitter, Process &collector, Channel input,
                     sendToOne(emitter, items, turn[0], ends, item);
                     return Values{getNextTurn(emitter, turn[0], ends.back())};
                   });
-  // A marker may come in any turn, and each branch sends one.
-  Values start = {collector.index(0), collector.index(results.size())};
-  collector.repeat(start, [&](ValueRange state) {
-    Value turn = state[0];
-    Values next = collector.branch(
-        forwardFromOne(collector, results, turn, ends, output),
-        [&] {
-          return Values{collector.add(turn, collector.index(1)), state[1]};
+  // After the first marker, the other branches have only theirs left.
+  auto takeFrom = [&](unsigned branch) {
+    return collector.receiveOrEnd(
+        results[branch],
+        [&](ValueRange item) {
+          collector.send(output, item);
+          return Values();
         },
         [&] {
-          Values skipped = collector.dispatch(turn, ends, [&](unsigned branch) {
-            return Values{collector.index(ends[branch])};
-          });
-          return join(skipped, collector.add(state[1], collector.index(-1)));
+          collector.takeEnds(results.take_front(branch));
+          collector.takeEnds(results.drop_front(branch + 1));
+          return Values();
         });
-    Value wraps =
-        collector.compare(Predicate::eq, next[0], collector.index(ends.back()));
-    next[0] =
-        arith::SelectOp::create(collector, wraps, collector.index(0), next[0]);
-    return join(collector.compare(Predicate::ne, next[1], collector.index(0)),
-                next);
+  };
+  collector.repeat(collector.index(0), [&](ValueRange turn) {
+    Value more = collector.dispatch(turn[0], ends, takeFrom).front();
+    return Values{more, getNextTurn(collector, turn[0], ends.back())};
   });
 }
 
@@ -252,17 +238,26 @@ static void buildOnDemand(Process &emitter, Process &collector, Channel input,
   emitter.forEach(input, [&](ValueRange item) {
     sendToOne(emitter, items, emitter.select(items), ends, item);
   });
+  auto forward = [&](ValueRange item) {
+    collector.send(output, item);
+    return Values();
+  };
+  auto takeFrom = [&](unsigned branch) {
+    return collector.receiveOrEnd(results[branch], forward,
+                                  [] { return Values(); });
+  };
+  // Each pass goes up to the next marker, from whichever branch.
   collector.count(collector.index(0), collector.index(results.size()), {},
                   [&](Value, ValueRange) {
-                    // Up to the next marker, from whichever branch.
                     return collector.repeat({}, [&](ValueRange) {
-                      return Values{forwardFromOne(collector, results,
-                                                   collector.select(results),
-                                                   ends, output)};
+                      return collector.dispatch(collector.select(results), ends,
+                                                takeFrom);
                     });
                   });
 }
 
+/// All branches but the last are single workers. That makes a ladder, which
+/// unlike a balanced tree lies flat on a grid.
 Channel Expander::expandWithTrees(const Farm &farm, Channel input) {
   if (farm.workers == 1)
     return expand(getWorker(farm.op), input, farm.isOrdered);
@@ -271,8 +266,8 @@ Channel Expander::expandWithTrees(const Farm &farm, Channel input) {
   Channels items, results;
   SmallVector<unsigned> ends;
   for (unsigned branch = 0; branch < branches; ++branch) {
-    ends.push_back(farm.workers * (branch + 1) / branches);
-    unsigned share = ends.back() - farm.workers * branch / branches;
+    unsigned share = branch + 1 == branches ? farm.workers - branch : 1;
+    ends.push_back(branch + share);
     items.push_back(network.open(emitter, input.getMessage()));
     results.push_back(
         expandWithTrees({farm.op, share, farm.isOrdered}, items.back()));

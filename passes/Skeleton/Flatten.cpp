@@ -6,6 +6,7 @@
 
 #include "Flatten.h"
 
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Skeleton/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

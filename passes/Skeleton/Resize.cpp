@@ -10,6 +10,7 @@
 #include "Plan.h"
 #include "Runs.h"
 #include "StageCost.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "espalier/Passes/Skeleton/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

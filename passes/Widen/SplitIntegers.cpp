@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Transfers.h"
 #include "passes/Legalize/ScaledProducts.h"
 #include "passes/Widen/Splitter.h"
 
@@ -60,8 +61,11 @@ static void measureStreams(Operation *root, const Layouts &layouts,
 
 static LogicalResult splitIntegers(ModuleOp module) {
   SmallVector<Operation *> roots;
-  for (auto network : module.getOps<spatial::NetworkOp>())
+  for (auto network : module.getOps<spatial::NetworkOp>()) {
+    if (failed(checkPlainChannels(network)))
+      return failure();
     llvm::append_range(roots, network.getOps<spatial::CoreOp>());
+  }
   if (module.getOps<spatial::NetworkOp>().empty()) {
     FailureOr<func::FuncOp> main = getResidualMain(module);
     if (failed(main))

@@ -13,6 +13,7 @@ class SkeletonPass<string name> : Pass<"espalier-" # name, "::mlir::ModuleOp"> {
   let dependentDialects = [
     "::mlir::arith::ArithDialect", "::mlir::func::FuncDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::espalier::dataflow::DataflowDialect",
     "::espalier::spatial::SpatialDialect"
   ];
 }
