@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// Channels have no buffer and no core can choose between two of them, so every
-// order of running the cores ends alike, and one run decides.
+// Until a core selects, or could leave a message in a buffer, every order of
+// running the cores ends alike, and one run decides.
 //
 //===----------------------------------------------------------------------===//
 
@@ -44,8 +44,10 @@ private:
   spatial::CoreOp getPartner(spatial::CoreOp waiting);
   /// `core`, the core that it waits for, and so on.
   SetVector<spatial::CoreOp> followWaits(spatial::CoreOp core);
+  /// The first core of that chain that may yet go on, or null.
+  spatial::CoreOp findMover(spatial::CoreOp core);
   /// Whether the core has finished, or will wait for ever.
-  bool isStuck(spatial::CoreOp core);
+  bool isStuck(spatial::CoreOp core) { return !findMover(core); }
   LogicalResult reportDeadlock(spatial::CoreOp core);
 
   spatial::NetworkOp network;
@@ -59,7 +61,7 @@ LogicalResult NetworkChecker::checkChannels() {
   DenseMap<Operation *, Operation *> sends, receives;
   network.walk([&](Operation *op) {
     if (spatial::ChannelOp channel = getChannel(op, symbols))
-      (isa<spatial::SendOp>(op) ? sends : receives).try_emplace(channel, op);
+      (channel.isSentBy(op) ? sends : receives).try_emplace(channel, op);
   });
   bool areMatched = true;
   for (auto channel : network.getOps<spatial::ChannelOp>()) {
@@ -85,7 +87,7 @@ spatial::CoreOp NetworkChecker::getPartner(spatial::CoreOp waiting) {
   Operation *transfer = get(waiting).getOp();
   spatial::ChannelOp channel = getChannel(transfer, symbols);
   return symbols.lookup<spatial::CoreOp>(
-      isa<spatial::SendOp>(transfer) ? channel.getTo() : channel.getFrom());
+      channel.isSentBy(transfer) ? channel.getTo() : channel.getFrom());
 }
 
 void NetworkChecker::rehearse(uint64_t maxSteps) {
@@ -100,7 +102,7 @@ void NetworkChecker::rehearse(uint64_t maxSteps) {
         hasMoved = true;
       }
       if (own.getState() != State::Waiting ||
-          !isa<spatial::SendOp>(own.getOp()))
+          !isa<spatial::SendOp, spatial::EndOp>(own.getOp()))
         continue;
       Rehearsal &other = get(getPartner(core));
       if (other.getState() == State::Waiting &&
@@ -120,9 +122,18 @@ SetVector<spatial::CoreOp> NetworkChecker::followWaits(spatial::CoreOp core) {
   return chain;
 }
 
-bool NetworkChecker::isStuck(spatial::CoreOp core) {
-  State last = getState(followWaits(core).back());
-  return last == State::Waiting || last == State::Finished;
+spatial::CoreOp NetworkChecker::findMover(spatial::CoreOp first) {
+  for (spatial::CoreOp core : followWaits(first)) {
+    if (getState(core) == State::Finished)
+      break;
+    if (getState(core) != State::Waiting)
+      return core;
+    Operation *transfer = get(core).getOp();
+    spatial::ChannelOp channel = getChannel(transfer, symbols);
+    if (channel.getCapacity() && channel.isSentBy(transfer))
+      return core;
+  }
+  return {};
 }
 
 LogicalResult NetworkChecker::reportDeadlock(spatial::CoreOp first) {
@@ -167,12 +178,13 @@ LogicalResult NetworkChecker::judge(bool remarks) {
     emitRemark(network.getLoc(), "the network is free of deadlock");
     return success();
   }
-  Rehearsal &last = get(followWaits(*open).back());
+  Rehearsal &last = get(findMover(*open));
   emitRemark(last.getOp()->getLoc())
       << "no deadlock up to here, "
-      << (last.getState() == State::Undecided
-              ? "where the transfers depend on unknown values"
-              : "where max-steps ran out");
+      << (last.getState() == State::Running ? "where max-steps ran out"
+          : last.getState() == State::Waiting
+              ? "where a buffer may take the message"
+              : "where the transfers depend on unknown values");
   return success();
 }
 

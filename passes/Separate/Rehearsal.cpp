@@ -13,10 +13,15 @@
 using namespace mlir;
 using namespace espalier;
 
+static bool isTransfer(Operation *op) {
+  return isa<spatial::SendOp, spatial::EndOp, spatial::ReceiveOp,
+             spatial::ReceiveOrEndOp>(op);
+}
+
 DenseSet<Operation *> espalier::findTalkingOps(spatial::NetworkOp network) {
   DenseSet<Operation *> talking;
   network.walk([&](Operation *op) {
-    if (isa<spatial::SendOp, spatial::ReceiveOp>(op) ||
+    if (isTransfer(op) || isa<spatial::SelectOp>(op) ||
         dataflow::isEndlessLoop(op))
       talking.insert(op);
     if (auto call = dyn_cast<spatial::CallOp>(op);
@@ -35,9 +40,9 @@ Rehearsal::Rehearsal(spatial::CoreOp core, const DenseSet<Operation *> &talking)
 
 void Rehearsal::goTo(Operation *op) {
   next = op;
-  state = !op                                            ? State::Finished
-          : isa<spatial::SendOp, spatial::ReceiveOp>(op) ? State::Waiting
-                                                         : State::Running;
+  state = !op              ? State::Finished
+          : isTransfer(op) ? State::Waiting
+                           : State::Running;
 }
 
 void Rehearsal::assign(ValueRange targets, ValueRange sources) {
@@ -159,6 +164,12 @@ void Rehearsal::meet(Rehearsal &sender, Rehearsal &receiver) {
   Operation *send = sender.next, *receive = receiver.next;
   sender.leave(send, {});
   receiver.leave(receive, {});
-  receiver.constants[receive->getResult(0)] =
-      sender.constants.lookup(send->getOperand(0));
+  ValueRange received = receive->getResults();
+  if (auto either = dyn_cast<spatial::ReceiveOrEndOp>(receive)) {
+    receiver.constants[either.getMore()] =
+        BoolAttr::get(send->getContext(), isa<spatial::SendOp>(send));
+    received = either.getValues();
+  }
+  for (auto [value, sent] : llvm::zip(received, send->getOperands()))
+    receiver.constants[value] = sender.constants.lookup(sent);
 }

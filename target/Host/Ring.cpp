@@ -26,12 +26,13 @@ static int64_t getNumSlots(const ChannelInfo &info, bool isElastic) {
   return std::max(needed, bit_floor(afforded));
 }
 
-Ring::Ring(const ChannelInfo &info, std::optional<Clock::duration> horizon)
+Ring::Ring(const ChannelInfo &info, std::optional<Clock::duration> crowdTime)
     : info(info), isInline(info.bytes != ChannelInfo::variableSize),
-      isElastic(horizon && info.isElastic && info.capacity > 0),
+      isElastic(crowdTime && info.isElastic && info.capacity > 0),
       slotBytes(getSlotBytes(info)), numSlots(getNumSlots(info, isElastic)),
       slots(static_cast<char *>(std::calloc(numSlots, slotBytes))),
-      sender{{}, Window(info.capacity, horizon.value_or(Clock::duration()))} {}
+      crowdTime(crowdTime.value_or(Clock::duration())),
+      sender{{}, Window(info.capacity)} {}
 
 Ring::~Ring() {
   if (!isInline) {
@@ -55,7 +56,9 @@ bool Ring::findRoom() {
     int64_t afforded = elasticBytes / std::max(sender.messageBytes, slotBytes);
     window.adapt(received, std::min(afforded, numSlots - 1));
     sender.adapted = sender.seen;
-    crowdSize.store((window.getSize() + 1) / 2, std::memory_order_relaxed);
+    crowdSize.store(std::clamp<int64_t>(window.countIn(crowdTime), 1,
+                                        (window.getSize() + 1) / 2),
+                    std::memory_order_relaxed);
   }
   return sender.count - sender.seen < window.getSize();
 }

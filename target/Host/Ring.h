@@ -28,8 +28,9 @@ namespace espalier::host {
 /// A bounded queue without locks, whose messages are written and read in place.
 class Ring {
 public:
-  /// An elastic ring holds about `horizon` of items; with none it is rigid.
-  Ring(const ChannelInfo &info, std::optional<Clock::duration> horizon);
+  /// A crowd is as many messages as come in `crowdTime`. Without that, the ring
+  /// is not elastic.
+  Ring(const ChannelInfo &info, std::optional<Clock::duration> crowdTime);
   Ring(const Ring &) = delete;
   ~Ring();
 
@@ -94,7 +95,7 @@ public:
     return receiver.held = getMessage(getSlot(receiver.count++));
   }
 
-  /// Asks to be woken by the next message or, if `isPatient`, by half a window
+  /// Asks to be woken by the next message or, if `isPatient`, by a crowd
   /// of them. Returns whether that is more than one.
   bool awaitMessages(bool isPatient) {
     int64_t crowd = isPatient ? crowdSize.load(std::memory_order_relaxed) : 1;
@@ -152,7 +153,7 @@ private:
   const int64_t slotBytes;
   const int64_t numSlots;
   char *const slots;
-  /// Half of the window.
+  const Clock::duration crowdTime;
   std::atomic<int64_t> crowdSize = 1;
   /// The receiver's count when it set its alarm.
   std::atomic<int64_t> asleepAt = 0;

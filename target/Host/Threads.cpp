@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 //
 // A wake-up costs as much as hundreds of transfers, so fast items cross in
-// crowds. A receiver that finds nothing naps until half a window has gathered.
+// crowds. A receiver that finds nothing naps until a crowd has gathered.
 // It is woken sooner when its sender runs out of work, and if the sender is
 // merely slow, the nap ends and the next message wakes it.
 //
@@ -24,9 +24,8 @@ using namespace llvm;
 using namespace espalier::host;
 using namespace std::chrono_literals;
 
-/// The work that an elastic channel holds, and the longest nap, if each thread
-/// has a processor.
-static constexpr Clock::duration threadHorizon = 2ms;
+/// The work that is worth a wake-up.
+static constexpr Clock::duration crowdWork = 500us;
 /// How long a thread with a processor of its own looks before it sleeps.
 static constexpr Clock::duration spinTime = 20us;
 /// After a failure, the items that have passed it get this long to be printed.
@@ -62,6 +61,7 @@ struct Team {
   Scheduler scheduler{unsigned(program.cores.size())};
   /// How many threads take turns on a processor.
   const int64_t crowding;
+  const Clock::duration crowdTime = crowdWork * crowding;
   std::vector<std::unique_ptr<Ring>> rings;
 };
 
@@ -117,11 +117,10 @@ Team::Team(Describe describe, const RunSettings &settings)
     : console(settings.output), surroundings(describe, settings, console),
       crowding(divideCeil(program.cores.size(),
                           hardware_concurrency().compute_thread_count())) {
-  std::optional<Clock::duration> horizon;
-  if (!surroundings.stressSeed)
-    horizon = threadHorizon * crowding;
   for (const ChannelInfo &channel : program.channels) {
-    rings.push_back(std::make_unique<Ring>(channel, horizon));
+    rings.push_back(std::make_unique<Ring>(
+        channel,
+        surroundings.stressSeed ? std::nullopt : std::optional(crowdTime)));
     if (!rings.back()->isAllocated())
       surroundings.complaint =
           program.site.say("out of memory for the channel @" + channel.name);
@@ -187,7 +186,7 @@ void Member::awaitAny(Site site) {
     if (isOver())
       break;
     if (expectsCrowd)
-      team.scheduler.nap(core.number, threadHorizon * team.crowding);
+      team.scheduler.nap(core.number, 2 * team.crowdTime);
     else
       sleep(site);
     if (isOver())

@@ -100,3 +100,28 @@ spatial.network {
     %x = spatial.receive @link : i1
   }
 }
+
+// -----
+
+// With room for one message each, both may send first. The marker ends the loop.
+// expected-remark @below {{the network is free of deadlock}}
+spatial.network {
+  spatial.channel @there : i18 from @a to @b capacity 1
+  spatial.channel @back : i18 from @b to @a capacity 1
+  spatial.core @a {
+    %x = dataflow.read : i18
+    spatial.send %x to @there : i18
+    %y = spatial.receive @back : i18
+    spatial.end @there
+  }
+  spatial.core @b done {
+    %one = arith.constant 1 : i18
+    spatial.send %one to @back : i18
+    scf.while : () -> () {
+      %more, %x = spatial.receive_or_end @there : i18
+      scf.condition(%more)
+    } do {
+      scf.yield
+    }
+  }
+}

@@ -41,3 +41,40 @@ spatial.network {
   spatial.core @b at <1, 2> {
   }
 }
+
+// -----
+
+spatial.network {
+  spatial.channel @link : i18 from @a to @b
+  spatial.core @a {
+    %true = arith.constant true
+    // expected-error @+1 {{has 2 guards for 1}}
+    %which = spatial.select [@link] when (%true, %true)
+  }
+  spatial.core @b {
+  }
+}
+
+// -----
+
+spatial.network {
+  spatial.channel @link : i18 from @a to @b
+  spatial.core @a {
+    // expected-error @+1 {{names @link twice}}
+    %which = spatial.select [@link, @link]
+  }
+  spatial.core @b {
+  }
+}
+
+// -----
+
+spatial.network {
+  spatial.channel @link : i18 from @a to @b
+  spatial.core @a {
+  }
+  spatial.core @b {
+    // expected-error @+1 {{is in @b, but that end of @link is in @a}}
+    spatial.end @link
+  }
+}

@@ -1,7 +1,8 @@
-"""Runs each NAME.scm on NAME.1.in, and compares what it prints with NAME.1.out.
+"""Runs each NAME.scm on each NAME.K.in, and compares what it prints with NAME.K.out.
 
 The expected outputs are MIT Scheme 12.1's. Numbers must have the same value,
-however they are spelt, and everything else the same text.
+however they are spelt, and everything else the same text. The lines of a program
+whose name starts with "unordered" may come in any order.
 
 Usage: run_scheme.py PROGRAM... -- ESPALIER_FLAG...
 """
@@ -20,14 +21,20 @@ def agree(got, expected):
     )
 
 
-def passes(program, flags):
-    command = ["espalier", "run", program, f"--input={program.with_suffix('.1.in')}"]
+def split_into_words(text, program):
+    if program.name.startswith("unordered"):
+        text = "".join(sorted(text.splitlines(keepends=True)))
+    return re.split(r"([\s()])", text)
+
+
+def passes(program, data, flags):
+    command = ["espalier", "run", program, f"--input={data}"]
     done = subprocess.run(
         command + flags, stdout=subprocess.PIPE, check=False, text=True
     )
     got, expected = (
-        re.split(r"([\s()])", text)
-        for text in (done.stdout, program.with_suffix(".1.out").read_text())
+        split_into_words(text, program)
+        for text in (done.stdout, data.with_suffix(".out").read_text())
     )
     return (
         done.returncode == 0
@@ -39,7 +46,11 @@ def passes(program, flags):
 def main(arguments):
     split = arguments.index("--")
     programs, flags = arguments[:split], arguments[split + 1 :]
-    failures = [name for name in programs if not passes(Path(name), flags)]
+    failures = []
+    for program in map(Path, programs):
+        inputs = sorted(program.parent.glob(f"{program.stem}.*.in"))
+        assert inputs, f"{program} has no input"
+        failures += [data.name for data in inputs if not passes(program, data, flags)]
     return f"wrong: {' '.join(failures)}" if failures else 0
 
 

@@ -96,8 +96,9 @@ func.func private @heap_import(%top: !word, %image: memref<?x!word>)
       %end = arith.addi %fields, %length : index
       scf.yield %end, %is_odd, %nothing : index, i1, !word
     } else {
-      %is_reference = arith.andi %refers, %is_odd : i1
-      %moved = arith.select %is_reference, %top, %nothing : !word
+      // The tags of an object that holds no references may never have been set.
+      %by_tag = arith.select %is_odd, %top, %nothing : !word
+      %moved = arith.select %refers, %by_tag, %nothing : !word
       scf.yield %header, %refers, %moved : index, i1, !word
     }
     %target = arith.addi %begin, %offset : index

@@ -9,18 +9,16 @@
 using namespace llvm;
 using namespace espalier::host;
 using namespace espalier::host::mpi;
-using namespace std::chrono_literals;
 
 /// Implementations send about this much without asking the receiver first.
 static constexpr int64_t largestSmallItem = 4000;
 
 /// The limits of a batch on an elastic channel.
-static constexpr Clock::duration batchHorizon = 1ms;
 static constexpr int64_t longestBatch = 256;
 static constexpr size_t largestBatchBytes = 1 << 16;
 
 Outbox::Outbox(const ChannelInfo &info, MPI_Comm comm, bool isStressed)
-    : info(info), comm(comm), isStressed(isStressed), stride(1, batchHorizon),
+    : info(info), comm(comm), isStressed(isStressed), stride(1),
       allowance(std::max<int64_t>(info.capacity, 1)) {}
 
 bool Outbox::movesBulk() const {
@@ -67,7 +65,8 @@ void Outbox::retireBatch() {
 }
 
 void Outbox::finish() {
-  closed.push_back(std::exchange(open, {}));
+  if (open.count != 0)
+    closed.push_back(std::exchange(open, {}));
   while (!closed.empty())
     retireBatch();
 }

@@ -9,6 +9,7 @@
 
 include "mlir/IR/OpBase.td"
 include "mlir/IR/SymbolInterfaces.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Skeleton_Dialect : Dialect {
   let name = "skeleton";
@@ -24,8 +25,11 @@ def Skeleton_Dialect : Dialect {
   }];
 }
 
+// A stage may do anything but free or keep its caller's arrays, which is what
+// buffer deallocation needs to know.
 class Skeleton_Op<string mnemonic, list<Trait> traits = []>
-    : Op<Skeleton_Dialect, mnemonic, traits>;
+    : Op<Skeleton_Dialect, mnemonic,
+         traits # [MemoryEffects<[MemRead, MemWrite]>]>;
 
 class Skeleton_NodeOp<string mnemonic, list<Trait> traits = []>
     : Skeleton_Op<mnemonic, traits # [
