@@ -144,6 +144,7 @@ def run(
         capture_output=True,
         text=True,
         timeout=120,
+        check=False,
     )
     words = done.stdout.split()
     if done.returncode or words[::2] != [str(shape.expect(t.items)) for t in trials]:

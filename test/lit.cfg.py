@@ -16,6 +16,8 @@ config.test_exec_root = str(build / "test")
 config.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), config.llvm_tools_dir, os.environ["PATH"]]
 )
+# glibc then overwrites freed memory, so that a use of it shows.
+config.environment["MALLOC_PERTURB_"] = "165"
 config.substitutions += [
     ("%python", sys.executable),
     ("%plugin", str(build / "lib" / "EspalierPlugin.so")),

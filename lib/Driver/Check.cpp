@@ -19,6 +19,15 @@ using namespace espalier::driver;
 namespace {
 /// Runs modules on the same input from its start.
 struct Reference {
+  /// Also takes what the interpreter cannot run as it stands.
+  LogicalResult runSource(ModuleOp source, std::string &printed) const {
+    OwningOpRef<ModuleOp> runnable = source.clone();
+    PassManager pm(source.getContext(), ModuleOp::getOperationName());
+    buildInterpreterPipeline(pm, source);
+    return failure(failed(pm.run(*runnable)) ||
+                   failed(run(*runnable, printed)));
+  }
+
   LogicalResult run(ModuleOp module, std::string &printed) const {
     input.rewind();
     llvm::raw_string_ostream os(printed);
@@ -87,6 +96,9 @@ private:
 static std::string bisect(Target &target, ModuleOp source,
                           Reference &reference) {
   ScopedDiagnosticHandler silence(source.getContext(), [](Diagnostic &) {});
+  if (std::string printed; failed(reference.runSource(source, printed)) ||
+                           printed != reference.expected)
+    return "an integer overflows a word of the target";
   OwningOpRef<ModuleOp> module = source.clone();
   auto owner = std::make_unique<Bisection>(*module, reference);
   const Bisection &bisection = *owner;
@@ -111,14 +123,11 @@ static std::string describeDifference(StringRef actual, StringRef expected) {
 }
 
 LogicalResult driver::runChecked(Target &target, ModuleOp source,
-                                 host::InputStream &input, raw_ostream &os,
+                                 ModuleOp exact, host::InputStream &input,
+                                 raw_ostream &os,
                                  const interpreter::Limits &limits) {
   Reference reference{input, limits, hasFixedOutputOrder(source), {}};
-  OwningOpRef<ModuleOp> runnable = source.clone();
-  PassManager pm(source.getContext(), ModuleOp::getOperationName());
-  buildInterpreterPipeline(pm, source);
-  if (failed(pm.run(*runnable)) ||
-      failed(reference.run(*runnable, reference.expected)))
+  if (failed(reference.runSource(exact ? exact : source, reference.expected)))
     return failure();
 
   input.rewind();

@@ -55,6 +55,8 @@ private:
   SmallVector<llvm::MemoryBufferRef> libraries;
   /// The program as imported, if it is to be checked.
   OwningOpRef<ModuleOp> source;
+  /// The same with Scheme's own checks, if the target has none.
+  OwningOpRef<ModuleOp> exactSource;
   OwningOpRef<ModuleOp> module;
   std::unique_ptr<Target> target;
   std::chrono::duration<double> compileTime{};
@@ -95,6 +97,16 @@ LogicalResult Session::runPipeline() {
     return failure();
   if (options.check)
     source = module->clone();
+  if (options.check && options.kind == FileKind::Scheme &&
+      !options.target->scheme.checks) {
+    // Its warnings have just been given.
+    ScopedDiagnosticHandler once(&context, [](Diagnostic &diagnostic) {
+      return failure(diagnostic.getSeverity() == DiagnosticSeverity::Error);
+    });
+    exactSource = importScheme(sources, &context, {});
+    if (!exactSource)
+      return failure();
+  }
   PassManager pm(&context, ModuleOp::getOperationName());
   if (failed(target->buildPipeline(pm, *module)) || failed(pm.run(*module)))
     return failure();
@@ -115,8 +127,8 @@ LogicalResult Session::compile() {
 
 LogicalResult Session::run() {
   host::OutputStream output(llvm::outs());
-  if (failed(options.check ? runChecked(*target, *source, input, llvm::outs(),
-                                        options.limits)
+  if (failed(options.check ? runChecked(*target, *source, *exactSource, input,
+                                        llvm::outs(), options.limits)
                            : target->run(input, output)))
     return failure();
   if (std::optional<host::Message> leftover = input.findLeftover())

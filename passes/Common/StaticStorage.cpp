@@ -46,6 +46,29 @@ static void expandFlatCopy(memref::CopyOp copy) {
   copy.erase();
 }
 
+/// Lets the users of `cast` see the sizes that it hides, as they do once a
+/// function on arrays of any size has been inlined.
+static void bypass(memref::CastOp cast) {
+  auto type = dyn_cast<MemRefType>(cast.getSource().getType());
+  if (!type || !type.hasStaticShape() || !isa<MemRefType>(cast.getType()))
+    return;
+  for (OpOperand &use : llvm::make_early_inc_range(cast->getUses())) {
+    auto dim = dyn_cast<memref::DimOp>(use.getOwner());
+    std::optional<int64_t> axis = dim ? dim.getConstantIndex() : std::nullopt;
+    if (axis && *axis >= 0 && *axis < type.getRank()) {
+      ImplicitLocOpBuilder b(dim.getLoc(), dim);
+      dim->replaceAllUsesWith(
+          arith::ConstantIndexOp::create(b, type.getDimSize(*axis)));
+      dim.erase();
+    } else if (isa<memref::LoadOp, memref::StoreOp, memref::CopyOp,
+                   memref::DeallocOp, memref::CastOp>(use.getOwner())) {
+      use.set(cast.getSource());
+    }
+  }
+  if (cast->use_empty())
+    cast.erase();
+}
+
 static LogicalResult checkArray(Value array) {
   auto type = cast<MemRefType>(array.getType());
   if (!type.hasStaticShape() || !type.getLayout().isIdentity())
@@ -118,6 +141,9 @@ static FailureOr<Value> createStorage(OpBuilder &builder, Operation *array,
 LogicalResult espalier::makeStorageStatic(Operation *root) {
   if (auto function = dyn_cast<func::FuncOp>(root))
     adoptFunctions(function);
+  SmallVector<memref::CastOp> casts;
+  root->walk([&](memref::CastOp cast) { casts.push_back(cast); });
+  llvm::for_each(casts, bypass);
   SmallVector<Operation *> arrays;
   SmallVector<memref::CopyOp> copies;
   WalkResult checked = root->walk([&](Operation *op) {

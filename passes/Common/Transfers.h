@@ -12,6 +12,10 @@
 
 namespace espalier {
 
+/// Marks a core that sends each message of its elastic channels on, once and
+/// unchanged, and whose network cannot deadlock if it holds none meanwhile.
+constexpr llvm::StringLiteral forwardsAttrName = "espalier.forwards";
+
 /// The channel of an op that sends or receives, or null for any other op.
 inline spatial::ChannelOp getChannel(mlir::Operation *op,
                                      const mlir::SymbolTable &network) {

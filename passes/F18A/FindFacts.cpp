@@ -35,7 +35,7 @@ public:
   explicit FactSolver(spatial::NetworkOp network)
       : deliveries(findDeliveries(network)) {
     network.walk<WalkOrder::PreOrder>([&](Operation *op) { enqueue(op); });
-    for (ArrayRef<Value> received : deliveries.values())
+    for (ArrayRef<Value> received : llvm::make_second_range(deliveries))
       delivered.insert_range(received);
   }
 

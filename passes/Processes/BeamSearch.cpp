@@ -64,9 +64,16 @@ struct Effort {
   double thrift;
 };
 
+enum class Order : uint8_t {
+  FewestOpenLinks,
+  /// As the islands are numbered. That follows the streams, so a ring of them
+  /// closes far from where it began.
+  AsGiven
+};
+
 class Planner {
 public:
-  Planner(const FloorplanProblem &problem, uint64_t seed);
+  Planner(const FloorplanProblem &problem, Order order, uint64_t seed);
   std::optional<Floorplan> search(Effort effort);
 
 private:
@@ -75,7 +82,7 @@ private:
   }
   SmallVector<Remainder> findRemainders(const BitVector &isLaid,
                                         llvm::IntEqClasses &groups) const;
-  void orderIslands();
+  void orderIslands(Order order);
   std::optional<Core> shift(Core core, Offset offset) const;
   SmallVector<SmallVector<Offset>> getShapes(unsigned island,
                                              unsigned anchor) const;
@@ -101,13 +108,13 @@ private:
 
 constexpr unsigned unreachable = 1 << 20;
 
-Planner::Planner(const FloorplanProblem &problem, uint64_t seed)
+Planner::Planner(const FloorplanProblem &problem, Order order, uint64_t seed)
     : problem(problem), mesh(problem.mesh), random(seed) {
   for (Core core : llvm::seq(mesh.size()))
     neighbours.push_back(mesh.neighbours(core));
   for (const FloorplanProblem::Island &island : problem.islands)
     firstSlots.push_back(firstSlots.back() + island.cores.size());
-  orderIslands();
+  orderIslands(order);
 }
 
 //===----------------------------------------------------------------------===//
@@ -139,7 +146,7 @@ Planner::findRemainders(const BitVector &isLaid,
   return remainders;
 }
 
-void Planner::orderIslands() {
+void Planner::orderIslands(Order order) {
   unsigned numIslands = problem.islands.size();
   BitVector isLaid(numIslands);
   llvm::IntEqClasses groups;
@@ -157,6 +164,7 @@ void Planner::orderIslands() {
     bool isApart = reached[number] == numIslands;
     return std::tuple(isLaid.test(number), !island.isFixed, isApart,
                       isApart && island.onEdge.empty(),
+                      order == Order::AsGiven ? number : 0,
                       remainders[groups[number]].size,
                       isApart ? 0 : growth[number], -int(reached[number]));
   };
@@ -459,11 +467,13 @@ std::optional<Floorplan> Planner::search(Effort effort) {
 
 std::optional<Floorplan>
 espalier::planByBeamSearch(const FloorplanProblem &problem, uint64_t seed) {
-  constexpr Effort efforts[] = {{48, 0.1},  {48, 0.5},  {192, 0.25},
-                                {192, 1.0}, {768, 0.1}, {768, 0.5}};
-  Planner planner(problem, seed);
+  constexpr Effort efforts[] = {
+      {48, 0.1}, {48, 0.5}, {192, 0.25}, {192, 1.0}, {768, 0.3}};
+  Planner planners[] = {{problem, Order::FewestOpenLinks, seed},
+                        {problem, Order::AsGiven, seed}};
   for (Effort effort : efforts)
-    if (std::optional<Floorplan> plan = planner.search(effort))
-      return plan;
+    for (Planner &planner : planners)
+      if (std::optional<Floorplan> plan = planner.search(effort))
+        return plan;
   return std::nullopt;
 }

@@ -148,6 +148,14 @@ Value LinkBuilder::getNumber(unsigned port, Type type) {
   return type == bits ? value : arith::BitcastOp::create(*this, type, value);
 }
 
+void LinkBuilder::copyWords(unsigned from, unsigned to, int64_t count) {
+  auto loop =
+      scf::ForOp::create(*this, constant(0), constant(count), constant(1));
+  InsertionGuard guard(*this);
+  setInsertionPointToStart(loop.getBody());
+  put(to, get(from));
+}
+
 void LinkBuilder::getArray(unsigned port, Value array) {
   forEachElement(array, [&](ValueRange indices) {
     Value element = getNumber(port, getElementTypeOrSelf(array));

@@ -40,6 +40,7 @@ public:
   void put(unsigned port, mlir::Value value);
   void put(unsigned port, int64_t value) { put(port, constant(value)); }
   mlir::Value get(unsigned port);
+  void copyWords(unsigned from, unsigned to, int64_t count);
 
   /// The words of a number, or of an array of fixed size.
   int64_t countWords(mlir::Type type) const;

@@ -9,8 +9,8 @@
 // header of a request is the number of words to write, 0 when the process ends,
 // or negative for a signal.
 //
-// A signal is an empty message between two processes that write, such as a
-// sink's word that it has finished. The writing core counts signals, and the
+// A signal is an empty message from a process that writes, such as a sink's
+// word that it has finished. The writing core counts signals, and the
 // receiver enquires until there is one. That saves a link, which would often
 // have to cross those of the output.
 //
@@ -31,16 +31,15 @@ static int64_t getSignalHeader(int64_t signal, bool isSent) {
 }
 
 void espalier::chooseSignals(ProcessGraph &graph,
-                             const SetVector<MeshProcess *> &writers) {
-  for (MeshChannel &channel : graph.channels.values())
-    channel.isSignal =
-        writers.contains(channel.from) && writers.contains(channel.to) &&
-        channel.op.getTypes().empty() && !channel.hasMarkers() &&
-        !channel.isSelectedBySender && !channel.isSelectedByReceiver &&
-        llvm::all_of(channel.receives, llvm::IsaPred<spatial::ReceiveOp>) &&
-        llvm::count_if(graph.channels.values(), [&](MeshChannel &other) {
-          return other.leader == channel.leader;
-        }) == 1;
+                             SetVector<MeshProcess *> &writers) {
+  SetVector<MeshProcess *> clients;
+  for (MeshChannel &channel : graph.channels.values()) {
+    channel.isSignal = writers.contains(channel.from) && channel.maySignal();
+    if (channel.isSignal)
+      clients.insert(channel.to);
+  }
+  clients.insert_range(writers);
+  writers = std::move(clients);
 }
 
 namespace {
@@ -58,7 +57,8 @@ private:
   using Values = LinkBuilder::Values;
   static constexpr unsigned onward = 2;
 
-  /// Receives a request and passes it on, or writes its number. Gives its header.
+  /// Receives a request and passes it on, or writes its number. Gives its
+  /// header.
   Value take(unsigned port);
   Value countSignal(Value header);
   Value getAnswer(Value header);
@@ -74,7 +74,8 @@ private:
 Value Merger::take(unsigned port) {
   Value header = b.get(port);
   auto hasNumber = [&] {
-    return b.test(CmpIPredicate::slt, arith::SubIOp::create(b, b.constant(0), header));
+    return b.test(CmpIPredicate::slt,
+                  arith::SubIOp::create(b, b.constant(0), header));
   };
   if (writes) {
     b.when(numSignals == 0 ? b.test(CmpIPredicate::ne, header) : hasNumber(),
@@ -124,8 +125,8 @@ Value Merger::getAnswer(Value header) {
 
 void Merger::build() {
   if (writes && numSignals != 0) {
-    counts =
-        memref::AllocaOp::create(b, MemRefType::get(numSignals, b.getWordType()));
+    counts = memref::AllocaOp::create(
+        b, MemRefType::get(numSignals, b.getWordType()));
     for (int64_t signal : llvm::seq(numSignals))
       memref::StoreOp::create(b, b.constant(0), counts,
                               b.toIndex(b.constant(signal)));
@@ -195,14 +196,16 @@ MeshProcess &espalier::mergeOutput(ProcessGraph &graph,
   auto signals = llvm::filter_to_vector(
       llvm::make_pointer_range(graph.channels.values()),
       [](MeshChannel *channel) { return channel->isSignal; });
-  // The first process is the likeliest to be on the edge, as the last merger is.
+  // The first process is the likeliest to be on the edge, as the last merger
+  // is.
   SmallVector<MeshProcess *> mergers;
   MeshProcess *last = writers.back();
   for (MeshProcess *writer : llvm::drop_begin(llvm::reverse(writers))) {
     Location loc = writer->op.getLoc();
     MeshProcess &merger = graph.addProcess("output", loc);
     for (MeshProcess *client : {last, writer}) {
-      unsigned port = graph.addLink(*client, merger, /*isDialogue=*/true, loc).first;
+      unsigned port =
+          graph.addLink(*client, merger, /*isDialogue=*/true, loc).first;
       if (writers.contains(client))
         makeRequests(graph, *client, port, signals);
     }

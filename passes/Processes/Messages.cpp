@@ -30,10 +30,13 @@ namespace {
 class ChannelLowering {
 public:
   ChannelLowering(MeshChannel &channel, const ProcessGraph &graph);
-  void lowerSend(Operation *op);
-  void lowerReceive(Operation *op);
+  /// Makes the sends that pass its messages on take the words from its link.
+  void cutThrough(DenseMap<Operation *, unsigned> &sourcePorts);
+  void lower(const DenseMap<Operation *, unsigned> &sourcePorts);
 
 private:
+  void lowerSend(Operation *op, std::optional<unsigned> sourcePort);
+  void lowerReceive(Operation *op);
   Value getHeader(LinkBuilder &b);
   /// Gives the numbers of the message. Its arrays go to their buffers.
   LinkBuilder::Values getPayload(LinkBuilder &b);
@@ -49,6 +52,7 @@ private:
   bool hasHeader;
   /// In a dialogue the header counts, so an empty message is given a word.
   bool isPadded;
+  bool isCutThrough = false;
 };
 } // namespace
 
@@ -62,12 +66,39 @@ ChannelLowering::ChannelLowering(MeshChannel &channel,
     auto array = dyn_cast<MemRefType>(type);
     buffers.push_back(array ? memref::AllocaOp::create(b, array) : Value());
   }
-  hasHeader = channel.isAsked || channel.hasMarkers() ||
+  hasHeader = channel.isAsked || channel.hasMarkers ||
               channel.carriesOutput() || numWords == 0;
   isPadded = channel.isAsked && numWords == 0;
 }
 
-void ChannelLowering::lowerSend(Operation *op) {
+void ChannelLowering::cutThrough(DenseMap<Operation *, unsigned> &sourcePorts) {
+  auto isOnlySentOn = [&](Operation *receive) {
+    ValueRange message = receive->getResults().take_back(types.size());
+    return llvm::all_of(message, [&](Value value) {
+      return llvm::all_of(value.getUsers(), [&](Operation *user) {
+        return isa<spatial::SendOp>(user) &&
+               llvm::equal(user->getOperands(), message);
+      });
+    });
+  };
+  // To hold a short message costs little, and frees its sender sooner.
+  constexpr int64_t mostHeldWords = 2;
+  isCutThrough = channel.to->forwards && channel.op.getElastic() &&
+                 numWords > mostHeldWords &&
+                 llvm::all_of(channel.receives, isOnlySentOn);
+  if (!isCutThrough)
+    return;
+  for (Operation *receive : channel.receives) {
+    for (Operation *send :
+         llvm::to_vector(receive->getResults().back().getUsers())) {
+      sourcePorts[send] = channel.toPort;
+      send->setOperands({});
+    }
+  }
+}
+
+void ChannelLowering::lowerSend(Operation *op,
+                                std::optional<unsigned> sourcePort) {
   LinkBuilder b(op, graph.word);
   bool isMarker = isa<spatial::EndOp>(op);
   if (channel.isAsked)
@@ -77,6 +108,8 @@ void ChannelLowering::lowerSend(Operation *op) {
           isMarker ? markerHeader : std::max<int64_t>(numWords, 1));
   if (isPadded && !isMarker)
     b.put(channel.fromPort, 1);
+  if (sourcePort)
+    b.copyWords(*sourcePort, channel.fromPort, numWords);
   for (Value value : op->getOperands())
     b.putValue(channel.fromPort, value);
   op->erase();
@@ -146,7 +179,8 @@ void ChannelLowering::receiveIfMore(Operation *op, Value more,
       return arith::ConstantOp::create(b, b.getZeroAttr(value.getType()));
     });
   };
-  replaceEach(values, b.branch(more, [&] { return getPayload(b); }, getFillers));
+  replaceEach(values,
+              b.branch(more, [&] { return getPayload(b); }, getFillers));
 }
 
 void ChannelLowering::lowerReceive(Operation *op) {
@@ -161,17 +195,28 @@ void ChannelLowering::lowerReceive(Operation *op) {
       numbers.push_back(value);
   }
   auto orEnd = dyn_cast<spatial::ReceiveOrEndOp>(op);
-  if (orEnd && channel.hasMarkers()) {
+  if (orEnd && channel.hasMarkers) {
     Value more = b.test(CmpIPredicate::ne, header);
-    receiveIfMore(op, more, numbers);
+    if (!isCutThrough)
+      receiveIfMore(op, more, numbers);
     orEnd.getMore().replaceAllUsesWith(more);
   } else {
-    replaceEach(numbers, getPayload(b));
+    if (!isCutThrough)
+      replaceEach(numbers, getPayload(b));
     if (orEnd)
       orEnd.getMore().replaceAllUsesWith(
           arith::ConstantOp::create(b, b.getBoolAttr(true)));
   }
   op->erase();
+}
+
+void ChannelLowering::lower(
+    const DenseMap<Operation *, unsigned> &sourcePorts) {
+  for (Operation *op : channel.sends)
+    lowerSend(op, sourcePorts.contains(op) ? std::optional(sourcePorts.at(op))
+                                           : std::nullopt);
+  for (Operation *op : channel.receives)
+    lowerReceive(op);
 }
 
 static void lowerSelect(spatial::SelectOp select, const MeshProcess &process,
@@ -214,15 +259,13 @@ static void addLinks(ProcessGraph &graph) {
 
 void espalier::lowerMessages(ProcessGraph &graph) {
   addLinks(graph);
-  for (MeshChannel &channel : graph.channels.values()) {
-    if (channel.isSignal)
-      continue;
-    ChannelLowering lowering(channel, graph);
-    for (Operation *op : channel.sends)
-      lowering.lowerSend(op);
-    for (Operation *op : channel.receives)
-      lowering.lowerReceive(op);
-  }
+  SmallVector<ChannelLowering, 0> lowerings;
+  DenseMap<Operation *, unsigned> sourcePorts;
+  for (MeshChannel &channel : graph.channels.values())
+    if (!channel.isSignal)
+      lowerings.emplace_back(channel, graph).cutThrough(sourcePorts);
+  for (ChannelLowering &lowering : lowerings)
+    lowering.lower(sourcePorts);
   for (MeshProcess &process : graph.processes) {
     for (Operation *op : process.find<spatial::SelectOp>())
       lowerSelect(cast<spatial::SelectOp>(op), process, graph);

@@ -120,16 +120,21 @@ SetVector<MeshProcess *> espalier::chooseOutlets(ProcessGraph &graph) {
   auto isWriter = [&](MeshProcess *process) {
     return !process->outlet && !findOutput(*process, graph).empty();
   };
-  auto writers = llvm::make_filter_range(
-      llvm::make_pointer_range(graph.processes), isWriter);
-  for (bool changed = true; std::exchange(changed, false);) {
-    for (MeshProcess *writer : writers) {
-      MeshChannel *outlet = findOutlet(findOutput(*writer, graph), graph);
-      if (outlet && llvm::range_size(writers) > 1 && helps(*outlet, graph)) {
-        writer->outlet = outlet;
-        changed = true;
-      }
-    }
+  auto tryOutlet = [&](MeshProcess *writer) {
+    // One that waits for signals needs a link to the mergers anyway.
+    if (llvm::any_of(graph.channels.values(), [&](MeshChannel &channel) {
+          return channel.to == writer && channel.maySignal();
+        }))
+      return false;
+    MeshChannel *outlet = findOutlet(findOutput(*writer, graph), graph);
+    if (outlet && helps(*outlet, graph))
+      writer->outlet = outlet;
+    return writer->outlet != nullptr;
+  };
+  while (true) {
+    auto writers = llvm::filter_to_vector(
+        llvm::make_pointer_range(graph.processes), isWriter);
+    if (writers.size() < 2 || llvm::none_of(writers, tryOutlet))
+      return {writers.begin(), writers.end()};
   }
-  return {writers.begin(), writers.end()};
 }

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Transfers.h"
 #include "passes/Partition/PartitionProblem.h"
 
 namespace espalier {
@@ -58,6 +59,7 @@ static LogicalResult moveIn(spatial::CoreOp core, MeshProcess &process) {
     op.moveBefore(symbol ? process.main : &process.main.front().back());
   }
   process.op.setDone(core.getDone());
+  process.forwards = core->hasAttr(forwardsAttrName);
   return success();
 }
 
@@ -79,8 +81,10 @@ static LogicalResult addTransfers(MeshProcess &process, ProcessGraph &graph) {
   auto getChannelOf = [&](Operation *transfer) -> MeshChannel & {
     return graph.channels[transfer->getAttr("channel")];
   };
-  for (Operation *op : process.find<spatial::SendOp, spatial::EndOp>())
+  for (Operation *op : process.find<spatial::SendOp, spatial::EndOp>()) {
     getChannelOf(op).sends.push_back(op);
+    getChannelOf(op).hasMarkers |= isa<spatial::EndOp>(op);
+  }
   for (Operation *op :
        process.find<spatial::ReceiveOp, spatial::ReceiveOrEndOp>())
     getChannelOf(op).receives.push_back(op);

@@ -25,6 +25,8 @@ struct MeshProcess {
   unsigned numPorts = 0;
   /// The channel that takes its output downstream, if one does.
   MeshChannel *outlet = nullptr;
+  /// Whether it may pass messages on word by word, without holding them.
+  bool forwards = false;
 
   /// The ops of these kinds in all its functions.
   template <typename... OpTs>
@@ -41,8 +43,9 @@ struct MeshProcess {
 struct MeshChannel {
   spatial::ChannelOp op;
   MeshProcess *from, *to;
-  /// Its transfers at each end, without selects.
+  /// Its transfers at each end, without selects, until they are rewritten.
   llvm::SmallVector<mlir::Operation *> sends = {}, receives = {};
+  bool hasMarkers = false;
   bool isSelectedBySender = false, isSelectedByReceiver = false;
   /// Whether the receiver asks for each message: so it does on every channel of
   /// a link on which the sender selects.
@@ -53,8 +56,11 @@ struct MeshChannel {
   /// Whether it has no link, and goes the way of the output.
   bool isSignal = false;
 
-  bool hasMarkers() const {
-    return llvm::any_of(sends, llvm::IsaPred<spatial::EndOp>);
+  /// Whether nothing but the number of its messages matters.
+  bool maySignal() {
+    return op.getTypes().empty() && !hasMarkers && !isSelectedBySender &&
+           !isSelectedByReceiver && !op.getLink() &&
+           llvm::all_of(receives, llvm::IsaPred<spatial::ReceiveOp>);
   }
   bool carriesOutput() const { return from->outlet == this; }
 };
@@ -94,9 +100,10 @@ mlir::Value getWritten(LinkBuilder &b, mlir::Operation *write,
 /// Finds the processes that can send their output ahead of a message. Gives
 /// those that have output left.
 llvm::SetVector<MeshProcess *> chooseOutlets(ProcessGraph &graph);
-/// Finds the channels that need no link, given that output is merged.
+/// Finds the channels that need no link, given that output is merged. Their
+/// receivers join the `writers`.
 void chooseSignals(ProcessGraph &graph,
-                   const llvm::SetVector<MeshProcess *> &writers);
+                   llvm::SetVector<MeshProcess *> &writers);
 /// Adds a link for the other channels, and rewrites their transfers to words.
 void lowerMessages(ProcessGraph &graph);
 /// Adds the processes that merge the output of `writers`, and gives the last.

@@ -83,19 +83,34 @@ Process &Expander::expandStream(Steps lane, Process &source) {
   return sink;
 }
 
+/// Three links can be laid in either order by mirroring, but four cannot. So on
+/// a mesh @main leaves several streams to others if it can.
+bool Expander::runsFirstSourceInMain(RunOp run) const {
+  SmallVector<Lane, 1> lanes = getLanesReaderFirst(run, symbols);
+  return !fanOut || lanes.size() == 1 ||
+         Footprint(lanes.front().front(), symbols).read;
+}
+
 void Expander::expand(ArrayRef<RunOp> runs) {
   for (RunOp run : runs) {
-    Operation *first = getLanesReaderFirst(run, symbols).front().front();
+    Operation *inMain = runsFirstSourceInMain(run)
+                            ? getLanesReaderFirst(run, symbols).front().front()
+                            : nullptr;
     for (Operation *stage : getStages(run.getOperation()))
-      isolateStages(stage, /*joinsMain=*/stage == first, symbols);
+      isolateStages(stage, /*joinsMain=*/stage == inMain, symbols);
   }
   for (RunOp run : runs) {
     Process &main = network.beginRun(run);
     SmallVector<Process *> sinks;
     bool isAnyEndless = false;
+    Process *source = &main;
     for (const Lane &lane : getLanesReaderFirst(run, symbols)) {
-      sinks.push_back(&expandStream(
-          lane, sinks.empty() ? main : spawnStage(lane, nullptr)));
+      // Where cores have few ports, each source starts the next.
+      if (!sinks.empty() || !runsFirstSourceInMain(run))
+        source = &network.spawnSource(
+            getCallee(lane.front(), symbols).getSymName(),
+            lane.front()->getLoc(), fanOut ? *source : main);
+      sinks.push_back(&expandStream(lane, *source));
       isAnyEndless |= isEndless(cast<SeqOp>(lane.front()), symbols);
     }
     network.endRun(sinks, isAnyEndless);

@@ -39,6 +39,7 @@ private:
   Channel expand(Steps steps, Channel input, bool isOrdered);
   /// One process for all of `steps`.
   Channel expandInTurn(Steps steps, Channel input);
+  bool runsFirstSourceInMain(RunOp run) const;
   Process &spawnStage(Steps steps, Channel input);
   void applyToStream(Process &process, Steps steps, Channel input,
                      llvm::function_ref<void(mlir::ValueRange)> use);

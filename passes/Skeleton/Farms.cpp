@@ -12,6 +12,7 @@
 
 #include "Expander.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "passes/Common/Transfers.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -284,6 +285,8 @@ Channel Expander::expandWithTrees(const Farm &farm, Channel input) {
     buildOnDemand(emitter, collector, input, output, items, results);
   emitter.end(items);
   collector.end(output);
+  for (Process *process : {&emitter, &collector})
+    process->core->setAttr(forwardsAttrName, process->getUnitAttr());
   return output;
 }
 

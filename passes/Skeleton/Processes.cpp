@@ -115,11 +115,17 @@ Process &NetworkBuilder::beginRun(RunOp next) {
 Process &NetworkBuilder::spawn(const Twine &name, Location loc, Channel input) {
   Process &process = processes.emplace_back(addCore(names, name, loc), loc);
   auto parent = llvm::find_if(processes, [&](Process &other) {
-    return !input || other.core.getSymName() == input.getFrom();
+    return other.core.getSymName() == input.getFrom();
   });
   parent->children.emplace_back(&process, input);
-  if (input)
-    connect(input, process);
+  connect(input, process);
+  return process;
+}
+
+Process &NetworkBuilder::spawnSource(const Twine &name, Location loc,
+                                     Process &parent) {
+  Process &process = processes.emplace_back(addCore(names, name, loc), loc);
+  parent.children.emplace_back(&process, nullptr);
   return process;
 }
 

@@ -70,9 +70,11 @@ public:
 
   /// The process of @main, whose code is built in place of `run`.
   Process &beginRun(RunOp run);
-  /// Adds a process, which gets its first items from `input`. Without one it
-  /// is a source.
+  /// Adds a process, which gets its first items from `input`.
   Process &spawn(const llvm::Twine &name, mlir::Location loc, Channel input);
+  /// Adds a process without input, which `parent` starts.
+  Process &spawnSource(const llvm::Twine &name, mlir::Location loc,
+                       Process &parent);
   /// Adds a channel for a stream. Its receiver is yet to be named.
   Channel open(Process &sender, mlir::TypeRange item);
   void connect(Channel channel, Process &receiver);

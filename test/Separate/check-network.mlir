@@ -103,25 +103,40 @@ spatial.network {
 
 // -----
 
-// With room for one message each, both may send first. The marker ends the loop.
+// The marker ends the loop.
 // expected-remark @below {{the network is free of deadlock}}
 spatial.network {
-  spatial.channel @there : i18 from @a to @b capacity 1
+  spatial.channel @link : i18 from @a to @b
+  spatial.core @a {
+    %x = dataflow.read : i18
+    spatial.send %x to @link : i18
+    spatial.end @link
+  }
+  spatial.core @b done {
+    scf.while : () -> () {
+      %more, %x = spatial.receive_or_end @link : i18
+      scf.condition(%more)
+    } do {
+      scf.yield
+    }
+  }
+}
+
+// -----
+
+// With room for a message, both may send first.
+spatial.network {
+  spatial.channel @there : i18 from @a to @b
   spatial.channel @back : i18 from @b to @a capacity 1
   spatial.core @a {
     %x = dataflow.read : i18
     spatial.send %x to @there : i18
     %y = spatial.receive @back : i18
-    spatial.end @there
   }
   spatial.core @b done {
     %one = arith.constant 1 : i18
+    // expected-remark @below {{no deadlock up to here, where a buffer may take the message}}
     spatial.send %one to @back : i18
-    scf.while : () -> () {
-      %more, %x = spatial.receive_or_end @there : i18
-      scf.condition(%more)
-    } do {
-      scf.yield
-    }
+    %x = spatial.receive @there : i18
   }
 }

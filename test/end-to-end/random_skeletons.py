@@ -4,6 +4,7 @@ usage: random_skeletons.py FOLDER FIRST COUNT CONFIGURATION...
 
 A configuration is options of `espalier run`, after an optional list of options
 of `espalier-opt` and a `|`. The meaning is computed here, apart from Espalier.
+If one is for the GA144, trees are smaller, and items are words or of fixed size.
 """
 
 import random
@@ -168,7 +169,8 @@ def pipe(trees):
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, is_for_mesh):
+        self.is_for_mesh = is_for_mesh
         self.random = random.Random(seed)
         self.is_ordered = True
 
@@ -177,7 +179,7 @@ class Generator:
         if shape.count == 2:
             return pure(seq + "mix", NUMBER, lambda _, a, b: (mix(a, b),))
         if shape.length:
-            workers = self.random.randint(1, 7)
+            workers = self.random.randint(1, 3 if self.is_for_mesh else 7)
             text = f"skeleton.reduce {workers} @mix init(%zero : i64)"
             return pure(text, NUMBER, lambda _, a: (fold_in_pairs(a, workers),))
         given, table = " with(%k : i64)", " with(%table : memref<2xi64>)"
@@ -195,6 +197,8 @@ class Generator:
                 lambda _, x: ([mix(x, i) for i in range(x % 6)],),
             ),
         ]
+        if self.is_for_mesh:
+            choices = [tree for tree in choices if tree.shape.length != "?"]
         if may_keep_state and self.is_ordered:
             choices += [
                 stateful(seq + "remember state(%k : i64)", lambda k: k),
@@ -205,7 +209,8 @@ class Generator:
 
     def step(self, shape, depth, is_outermost):
         kind = self.random.random()
-        workers = self.random.randint(1, 5 if is_outermost else 2)
+        most = 3 if self.is_for_mesh else 5
+        workers = self.random.randint(1, most if is_outermost else 2)
         if depth and kind < 0.35:
             is_ordered = self.random.random() < 0.6
             body = self.lane(shape, depth - 1, False, to_number=False)
@@ -219,14 +224,15 @@ class Generator:
                 shape,
                 lambda k, a: ([body.start(k)(x)[0] for x in a],),
             )
-        if shape.length and kind < 0.8:
+        if shape.length and kind < 0.8 and not self.is_for_mesh:
             text = "skeleton.seq @double"
             return pure(text, Shape(1, "?"), lambda _, a: ([2 * x for x in a],))
         return self.stage(shape, is_outermost)
 
     def lane(self, shape, depth, is_outermost, to_number):
         trees = []
-        for _ in range(self.random.randint(1, 4 if is_outermost else 2)):
+        most = 4 if is_outermost and not self.is_for_mesh else 2
+        for _ in range(self.random.randint(1, most)):
             trees.append(self.step(shape, depth, is_outermost))
             shape = trees[-1].shape
         if to_number and shape != NUMBER:
@@ -287,7 +293,7 @@ class Generator:
             groups = [run(n, k) for _, run in runs] + [[mix(k, k)]] * reports
             return [[n]] + groups * rounds
 
-        return text, meaning
+        return text.replace("i64", "i18") if self.is_for_mesh else text, meaning
 
 
 def agrees(printed, groups, is_ordered):
@@ -311,7 +317,7 @@ def execute(command, text=""):
 def main(folder, first, count, *configurations):
     Path(folder).mkdir(parents=True, exist_ok=True)
     for seed in range(int(first), int(first) + int(count)):
-        generator = Generator(seed)
+        generator = Generator(seed, "ga144" in " ".join(configurations))
         text, meaning = generator.program()
         source = Path(folder, f"{seed}.mlir")
         source.write_text(text)
