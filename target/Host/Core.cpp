@@ -9,9 +9,12 @@
 #include "Calls.h"
 #include "Crashes.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Memory.h"
 #include "llvm/Support/Process.h"
 
+#include <sys/mman.h>
 #include <thread>
+#include <ucontext.h>
 
 using namespace llvm;
 using namespace espalier::host;
@@ -49,8 +52,13 @@ Surroundings::Surroundings(Describe describe, const RunSettings &settings,
                            Console &console)
     : program(describe), settings(settings), console(console) {
   std::string seed = sys::Process::GetEnv("ESPALIER_STRESS").value_or("");
-  if (seed.empty())
+  if (seed.empty()) {
+    // A host has memory to spare, and a rendezvous costs it a wake-up.
+    for (ChannelInfo &channel : program.channels)
+      if (channel.isElastic)
+        channel.capacity = std::max<int64_t>(channel.capacity, 1);
     return;
+  }
   if (StringRef(seed).getAsInteger(10, stressSeed.emplace()))
     complaint = {.file = "",
                  .text = "ESPALIER_STRESS must be a whole number, not '" +
@@ -75,14 +83,35 @@ Core::Core(Surroundings &surroundings, CoreHost &host, unsigned number)
 }
 
 llvm::thread Core::start() {
-  return llvm::thread(std::optional<unsigned>(stackBytes), [this] {
-    host.beforeCore();
-    run();
-    host.afterCore();
-  });
+  return llvm::thread(std::optional<unsigned>(stackBytes), [this] { run(); });
+}
+
+void Core::runHere() {
+  std::error_code error;
+  sys::OwningMemoryBlock stack(sys::Memory::allocateMappedMemory(
+      stackBytes, nullptr, sys::Memory::MF_READ | sys::Memory::MF_WRITE,
+      error));
+  if (error) {
+    fault = {info.site.say("no memory for a stack: " + error.message())};
+    end = End::Failed;
+    return;
+  }
+  // A C stage that overflows the stack must crash, not write beyond it.
+  mprotect(stack.base(), sys::Process::getPageSizeEstimate(), PROT_NONE);
+  ucontext_t caller;
+  ucontext_t callee;
+  getcontext(&callee);
+  callee.uc_stack.ss_sp = stack.base();
+  callee.uc_stack.ss_size = stackBytes;
+  callee.uc_link = &caller;
+  makecontext(&callee, [] { current->run(); }, 0);
+  current = this;
+  swapcontext(&caller, &callee);
+  current = nullptr;
 }
 
 void Core::run() {
+  host.beforeCore();
   CrashGuard guard(info.site, title);
   current = this;
   stackTop = getStackPointer();
@@ -92,6 +121,7 @@ void Core::run() {
   }
   if (!title.empty() && (end == End::Failed || end == End::Starved))
     fault.push_back(info.site.say("in " + title));
+  host.afterCore();
 }
 
 void Core::fail(Site site, const char *message, int64_t first, int64_t second) {

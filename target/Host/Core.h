@@ -60,6 +60,8 @@ public:
 
   /// Runs the code on a new thread.
   llvm::thread start();
+  /// Runs the code on this thread, but on a stack of its own.
+  void runHere();
 
   /// Null on a thread that runs no core.
   static Core *getCurrent() { return current; }

@@ -28,8 +28,8 @@ static int64_t getNumSlots(const ChannelInfo &info, bool isElastic) {
 
 Ring::Ring(const ChannelInfo &info, std::optional<Clock::duration> crowdTime)
     : info(info), isInline(info.bytes != ChannelInfo::variableSize),
-      isElastic(crowdTime && info.isElastic && info.capacity > 0),
-      slotBytes(getSlotBytes(info)), numSlots(getNumSlots(info, isElastic)),
+      isElastic(crowdTime && info.isElastic), slotBytes(getSlotBytes(info)),
+      numSlots(getNumSlots(info, isElastic)),
       slots(static_cast<char *>(std::calloc(numSlots, slotBytes))),
       crowdTime(crowdTime.value_or(Clock::duration())),
       sender{{}, Window(info.capacity)} {}

@@ -56,7 +56,7 @@ void Outbox::retireBatch() {
   MPI_Waitall(int(batch.requests.size()), batch.requests.data(),
               MPI_STATUSES_IGNORE);
   numRetired += batch.count;
-  if (info.isElastic && info.capacity > 0 && !isStressed) {
+  if (info.isElastic && !isStressed) {
     stride.adapt(batch.count, longestBatch);
     // One batch more hides the way of a confirmation back.
     allowance = info.capacity + (stride.getSize() > 1);

@@ -327,7 +327,8 @@ Outcome Rank::run(int numRanks) {
 
   openChannels();
   if (core) {
-    core->start().join();
+    // With a second thread, MPI would take locks for every message.
+    core->runHere();
     streams.append(core->getHeldText());
   }
   if (!settle())
@@ -347,9 +348,7 @@ Outcome Rank::run(int numRanks) {
 }
 
 MpiJob::MpiJob() {
-  // A core runs on a thread with a larger stack, while this one waits.
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Init(nullptr, nullptr);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &numRanks);
 }
