@@ -39,6 +39,10 @@ struct Choice {
         [&](unsigned position) { enabled.push_back(ports[position]); });
   }
 
+  bool isEnabled(unsigned position) const {
+    return guards[position / 64] >> position % 64 & 1;
+  }
+
   template <typename Visitor>
   void forEachEnabled(Visitor visit) const {
     for (unsigned base = 0; base < count; base += 64)

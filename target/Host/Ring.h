@@ -37,6 +37,11 @@ public:
   /// False if there was no memory for the slots.
   bool isAllocated() const { return slots; }
 
+  /// How many messages are worth a wake-up.
+  int64_t getCrowdSize() const {
+    return crowdSize.load(std::memory_order_relaxed);
+  }
+
   const ChannelInfo &info;
 
   //===--------------------------------------------------------------------===//
@@ -98,7 +103,7 @@ public:
   /// Asks to be woken by the next message or, if `isPatient`, by a crowd
   /// of them. Returns whether that is more than one.
   bool awaitMessages(bool isPatient) {
-    int64_t crowd = isPatient ? crowdSize.load(std::memory_order_relaxed) : 1;
+    int64_t crowd = isPatient ? getCrowdSize() : 1;
     asleepAt.store(receiver.count, std::memory_order_relaxed);
     sent.alarm = receiver.count + crowd;
     return crowd > 1;

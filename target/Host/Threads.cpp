@@ -99,6 +99,16 @@ private:
   ArrayRef<std::unique_ptr<Ring>> rings;
   std::vector<Ring *> outgoing;
   std::vector<Port> awaited;
+
+  /// A port keeps its turn for a crowd of messages, so that a select need not
+  /// look at all ports for each.
+  struct Turn {
+    const Port *ports = nullptr;
+    unsigned position = 0;
+    int64_t left = 0;
+  };
+  /// Whoever passes messages on alternates between two ports.
+  std::array<Turn, 2> turns;
 };
 
 class ThreadJob final : public Job {
@@ -249,9 +259,20 @@ void *Member::receive(Site site, unsigned channel) {
 
 unsigned Member::select(Site site, const Choice &choice) {
   core.delayIfStressed();
+  for (Turn &turn : turns) {
+    if (turn.left > 0 && turn.ports == choice.ports &&
+        choice.isEnabled(turn.position) && isReady(turn.ports[turn.position])) {
+      --turn.left;
+      return turn.position;
+    }
+  }
   while (true) {
-    if (auto found = choice.find([&](Port port) { return isReady(port); }))
+    if (auto found = choice.find([&](Port port) { return isReady(port); })) {
+      int64_t crowd = getRing(choice.ports[*found]).getCrowdSize();
+      turns = {Turn{choice.ports, *found, crowd - 1},
+               turns[0].left > 0 ? turns[0] : turns[1]};
       return *found;
+    }
     choice.listEnabled(awaited);
     awaitAny(site);
   }
