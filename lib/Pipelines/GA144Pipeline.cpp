@@ -71,7 +71,8 @@ static void addEvaluation(OpPassManager &pm, const PipelineOptions &options) {
   };
   ShareFunctionsOptions sharing;
   addPasses(sharing.evaluation.emplace_back(ModuleOp::getOperationName()));
-  sharing.forSize = options.objective == "size";
+  // On one core room buys time, and the back end inlines again where that pays.
+  sharing.forSize = options.objective == "size" || options.maxCores == 1;
   pm.addPass(createShareFunctions(sharing));
   addPasses(pm);
 }
@@ -102,6 +103,9 @@ static void addFinalCode(OpPassManager &pm, const PipelineOptions &options) {
     SuperoptimizeOptions search;
     search.effort = options.optLevel;
     search.objective = options.objective;
+    search.capacity = std::min(options.capacity, ga144::ramWords);
+    search.keepMemory = options.keepComputation;
+    search.cacheDirectory = options.cacheDirectory;
     search.seed = options.seed;
     pm.addPass(createSuperoptimize(search));
   }

@@ -71,6 +71,8 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<bool> strictPartitions{
       *this, "strict-partitions", llvm::cl::init(false),
       llvm::cl::desc("Fail rather than split an annotated partition")};
+  Option<std::string> cacheDirectory{*this, "cache-dir",
+                                     llvm::cl::desc("Where rewrites are kept")};
 
   PipelineOptions get() const {
     PipelineOptions options;
@@ -80,6 +82,7 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
     options.seed = seed;
     options.keepComputation = keepComputation;
     options.strictPartitions = strictPartitions;
+    options.cacheDirectory = cacheDirectory;
     return options;
   }
 };

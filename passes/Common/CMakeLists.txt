@@ -2,8 +2,10 @@ espalier_add_sources(
   Arrays.cpp
   Outline.cpp
   Actors.cpp
+  CacheStore.cpp
   CostModel.cpp
   Mesh.cpp
+  PortPromises.cpp
   Residual.cpp
   Scopes.cpp
   StaticStorage.cpp

@@ -16,6 +16,10 @@ namespace espalier {
 /// unchanged, and whose network cannot deadlock if it holds none meanwhile.
 constexpr llvm::StringLiteral forwardsAttrName = "espalier.forwards";
 
+/// Marks a partitioned `@main`, and then its network, whose long ops have been
+/// given their places among the messages. A back end should keep them there.
+constexpr llvm::StringLiteral orderedAttrName = "espalier.ordered";
+
 /// The channel of an op that sends or receives, or null for any other op.
 inline spatial::ChannelOp getChannel(mlir::Operation *op,
                                      const mlir::SymbolTable &network) {

@@ -41,10 +41,16 @@ struct Funnel {
   mlir::Value low;
   mlir::Value amount;
   unsigned width;
+
+  /// A step's sum must not reach the sign.
+  static constexpr unsigned maxWidth = ga144::wordBits - 2;
+  /// Whether steps are likely to beat two shifts and a mask.
+  bool isQuick() const;
 };
 std::optional<Funnel> matchFunnel(mlir::Operation *op);
 
-/// Removes the masks that change no bit, or only bits that nothing looks at.
+/// Removes the masks that change no bit, or only bits that nothing looks at,
+/// and puts the others where they cost least.
 void dropNeedlessMasks(spatial::NetworkOp network);
 
 } // namespace espalier::f18a::codegen

@@ -352,6 +352,26 @@ static RegisterDemand summarize(Graph &graph, BlockId block, RecipeBook &book) {
   return demand;
 }
 
+static void linkTwins(Graph &graph) {
+  auto getShape = [&](NodeId id) {
+    const Node &node = graph.nodes[id];
+    return node.kind << 8 | node.primitive.kind;
+  };
+  std::map<SmallVector<int>, NodeId> firsts;
+  for (const Block &block : graph.blocks) {
+    for (NodeId id : block.nodes) {
+      Node &node = graph.nodes[id];
+      SmallVector<int> key = {getShape(id), int(node.results.size()),
+                              int(count_if(node.operands, isVariable))};
+      append_range(key, map_range(node.users, getShape));
+      NodeId &first =
+          graph.nodes[firsts.try_emplace(key, id).first->second].twin;
+      node.twin = id;
+      std::swap(first, node.twin);
+    }
+  }
+}
+
 void Graph::finish(RecipeBook &book) {
   removeDeadCode(*this);
   for (BlockId root : {definitions, entry}) {
@@ -360,6 +380,8 @@ void Graph::finish(RecipeBook &book) {
     findUses(*this, root);
     summarize(*this, root, book);
   }
+
+  linkTwins(*this);
 
   SmallDenseMap<ValueId, unsigned> counts;
   unsigned most = 0;

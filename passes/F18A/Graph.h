@@ -106,6 +106,8 @@ struct Node {
   // The rest is derived by Graph::finish.
   /// The index of `primitive` in Graph::families.
   unsigned family = 0;
+  /// The next in a ring of nodes that are alike, as are their neighbours.
+  NodeId twin = none;
   /// The variables from outside that its blocks use.
   Values captures = {};
   /// The nodes of the same block that compute its operands and captures.

@@ -134,9 +134,11 @@ Terms GraphBuilder::branch(Test test, Arm yes, Arm no) {
   // An inversion that both arms end with is left to the users.
   llvm::SmallVector<bool> inverts;
   for (auto [first, second] : llvm::zip_equal(yields[0], yields[1])) {
-    inverts.push_back((first.inverted || first.isConstant()) &&
-                      (second.inverted || second.isConstant()) &&
-                      (first.inverted || second.inverted));
+    bool isCommon = (first.inverted || first.isConstant()) &&
+                    (second.inverted || second.isConstant());
+    inverts.push_back((first.inverted || second.inverted) &&
+                      (isCommon || style.ask({Style::Polarity, origin,
+                                              unsigned(inverts.size())})));
     if (inverts.back())
       std::tie(first, second) = std::pair(~first, ~second);
   }

@@ -10,8 +10,9 @@
 #include "espalier/Dialect/Dataflow/WideStreams.h"
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Target/GA144/Pins.h"
-
+#include "passes/Common/PortPromises.h"
 #include "passes/Common/Transfers.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace espalier::f18a {
@@ -203,6 +204,39 @@ static void nameLabels(ga144::NodeProgram &node) {
           numNamed++ ? "l" + std::to_string(numNamed - 1) : "main";
 }
 
+/// The range of the word that `op` reads, with what its block assumes of it.
+static PortPromise getPromise(Operation *op, const BitFactMap &facts) {
+  if (!isa<spatial::ReceiveOp, dataflow::ReadOp>(op) ||
+      op->getNumResults() != 1)
+    return {};
+  BitFacts known = facts.lookup(op->getResult(0));
+  for (Operation *user : op->getUsers())
+    if (isa<dataflow::AssumeOp>(user) && user->getBlock() == op->getBlock())
+      known = known.meet(facts.lookup(user->getResult(0)));
+  if (known.range.isEmptySet())
+    return {};
+  return {int32_t(known.getMin()), int32_t(known.getMax())};
+}
+
+/// Notes on `node` what holds of all that `core` reads from each port. Single
+/// reads cannot be told apart, since folding lets them share an instruction.
+static void promisePorts(NodeOp node, spatial::CoreOp core,
+                         ArrayRef<Word> addresses, const NetworkInfo &info) {
+  std::map<Word, PortPromise> promises;
+  core.walk([&](Operation *op) {
+    auto port = info.ports.find(op);
+    if (port == info.ports.end() || isa<spatial::SendOp, dataflow::WriteOp>(op))
+      return;
+    PortPromise one = getPromise(op, info.facts);
+    PortPromise &all =
+        promises.try_emplace(addresses[port->second], one).first->second;
+    all = {std::min(all.min, one.min), std::max(all.max, one.max)};
+  });
+  for (ga144::Port port : ga144::allPorts)
+    if (auto it = promises.find(ga144::getAddress(port)); it != promises.end())
+      setPortPromise(node, port, it->second);
+}
+
 static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
                            const LowerToF18AOptions &options) {
   FailureOr<dataflow::WideStreams> streams =
@@ -221,6 +255,7 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
 
   auto cores = llvm::to_vector(copy->getOps<spatial::CoreOp>());
   wiring.info.numCores = cores.size();
+  wiring.info.isOrdered = network->hasAttr(orderedAttrName);
   std::vector<Code> codes = cache.generate(cores, wiring.info, options);
   ga144::Program program{{}, wiring.host};
   for (auto [core, code, site] : llvm::zip_equal(cores, codes, wiring.sites)) {
@@ -242,7 +277,10 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
   llvm::append_range(program.nodes, wiring.banks);
 
   OpBuilder builder(network);
-  buildChip(builder, network.getLoc(), program, wiring.locations);
+  ChipOp chip = buildChip(builder, network.getLoc(), program, wiring.locations);
+  for (auto [node, core, site] :
+       llvm::zip(chip.getOps<NodeOp>(), cores, wiring.sites))
+    promisePorts(node, core, site.ports, wiring.info);
   network.erase();
   return success();
 }

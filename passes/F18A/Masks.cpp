@@ -52,10 +52,15 @@ static bool areComplements(Value lhs, Value rhs, unsigned width) {
   return isRest(lhs, rhs) || isRest(rhs, lhs);
 }
 
-std::optional<Funnel> codegen::matchFunnel(Operation *op) {
-  Value whole = op->getResult(0);
-  unsigned outerWidth = stripMask(whole);
-  op = whole.getDefiningOp();
+bool Funnel::isQuick() const {
+  constexpr unsigned maxAmount = 9;
+  return width <= maxWidth && getConstant(amount).value_or(0) <= maxAmount;
+}
+
+/// Matches the op that joins the parts of a funnel, if all but `outerWidth`
+/// bits are masked off later. If that is 0, the upper part must have its own
+/// mask.
+static std::optional<Funnel> matchJoin(Operation *op, unsigned outerWidth) {
   if (!isa_and_present<arith::OrIOp, arith::XOrIOp, arith::AddIOp>(op))
     return std::nullopt;
   for (unsigned side : {0, 1}) {
@@ -70,6 +75,12 @@ std::optional<Funnel> codegen::matchFunnel(Operation *op) {
                     width};
   }
   return std::nullopt;
+}
+
+std::optional<Funnel> codegen::matchFunnel(Operation *op) {
+  Value whole = op->getResult(0);
+  unsigned width = stripMask(whole);
+  return matchJoin(whole.getDefiningOp(), width);
 }
 
 /// Whether `op` is the mask of a funnel, which is cheaper with it than without.
@@ -227,20 +238,35 @@ static void useKnownBits(spatial::NetworkOp network, BitFactMap &facts) {
   });
 }
 
-/// Masks a variable once after `loop`, if its turns do not need that.
-static void maskAfter(scf::ForOp loop, const Demand &demand,
-                      SmallVectorImpl<std::pair<OpResult, Word>> &moves) {
-  for (auto [yielded, argument, result] :
-       llvm::zip_equal(loop.getYieldedValues(), loop.getRegionIterArgs(),
-                       loop.getResults())) {
-    auto masked = yielded.getDefiningOp<arith::AndIOp>();
-    std::optional<Word> mask =
-        masked ? getConstant(masked.getRhs()) : std::nullopt;
-    if (mask && masked->hasOneUse() && !completesFunnel(masked) &&
-        getConstant(loop.getUpperBound()).value_or(0) > 1 &&
-        !(demand[argument] & ~*mask) && demand[result] & ~*mask)
-      moves.emplace_back(result, *mask);
-  }
+/// The mask that ends each turn of a loop's variable, if only the code after
+/// the loop needs it.
+static arith::AndIOp findFinalMask(scf::ForOp loop, OpResult result,
+                                   const Demand &demand) {
+  unsigned index = result.getResultNumber();
+  auto masked = loop.getYieldedValues()[index].getDefiningOp<arith::AndIOp>();
+  std::optional<Word> mask =
+      masked ? getConstant(masked.getRhs()) : std::nullopt;
+  bool isFinal = mask && masked->hasOneUse() && !completesFunnel(masked) &&
+                 getConstant(loop.getUpperBound()).value_or(0) > 1 &&
+                 !(demand[loop.getRegionIterArg(index)] & ~*mask) &&
+                 demand[result] & ~*mask;
+  return isFinal ? masked : nullptr;
+}
+
+/// The mask that would make a short funnel of `op` and change no demanded bit.
+static std::optional<Word> findFunnelMask(Operation *op, const Demand &demand,
+                                          const BitFactMap &facts) {
+  if (!isa<arith::OrIOp, arith::XOrIOp>(op) || matchFunnel(op) ||
+      llvm::any_of(op->getUsers(), [](Operation *user) {
+        return isa<arith::AndIOp>(user) && matchFunnel(user);
+      }))
+    return std::nullopt;
+  unsigned width = llvm::bit_width(demand[op->getResult(0)]);
+  std::optional<Funnel> funnel = matchJoin(op, width);
+  if (!funnel || !funnel->isQuick() ||
+      facts.lookup(funnel->low).getWidth() > width)
+    return std::nullopt;
+  return llvm::maskTrailingOnes<Word>(width);
 }
 
 void codegen::dropNeedlessMasks(spatial::NetworkOp network) {
@@ -250,10 +276,18 @@ void codegen::dropNeedlessMasks(spatial::NetworkOp network) {
 
   SmallVector<Operation *> needless;
   SmallVector<arith::XOrIOp> inversions;
-  SmallVector<std::pair<OpResult, Word>> moves;
+  SmallVector<std::pair<Value, Word>> newMasks;
   network.walk([&](Operation *op) {
-    if (auto loop = dyn_cast<scf::ForOp>(op))
-      return maskAfter(loop, demand, moves);
+    if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      for (OpResult result : loop.getResults()) {
+        if (arith::AndIOp masked = findFinalMask(loop, result, demand)) {
+          needless.push_back(masked);
+          newMasks.emplace_back(result, *getConstant(masked.getRhs()));
+        }
+      }
+    }
+    if (std::optional<Word> mask = findFunnelMask(op, demand, facts))
+      newMasks.emplace_back(op->getResult(0), *mask);
     if (!isa<arith::AndIOp, arith::XOrIOp>(op))
       return;
     std::optional<Word> mask = getConstant(op->getOperand(1));
@@ -274,15 +308,12 @@ void codegen::dropNeedlessMasks(spatial::NetworkOp network) {
     builder.setInsertionPoint(op);
     op.getRhsMutable().assign(getWord(op.getLoc(), wordMask));
   }
-  for (auto [result, mask] : moves) {
-    auto loop = cast<scf::ForOp>(result.getOwner());
-    Value yielded = loop.getYieldedValues()[result.getResultNumber()];
-    builder.setInsertionPointAfter(loop);
-    Location loc = yielded.getLoc();
+  for (auto [value, mask] : newMasks) {
+    builder.setInsertionPointAfterValue(value);
+    Location loc = value.getLoc();
     auto masked =
-        arith::AndIOp::create(builder, loc, result, getWord(loc, mask));
-    result.replaceAllUsesExcept(masked, masked);
-    needless.push_back(yielded.getDefiningOp());
+        arith::AndIOp::create(builder, loc, value, getWord(loc, mask));
+    value.replaceAllUsesExcept(masked, masked);
   }
   for (Operation *op : needless)
     replaceResult(op, op->getOperand(0));

@@ -158,7 +158,7 @@ Term GraphBuilder::multiplyShift(ValueId lhs, ValueId rhs, unsigned shift) {
   if (getFacts(lhs).getWidth() < getFacts(rhs).getWidth())
     std::swap(lhs, rhs);
   BitFacts multiplier = getFacts(rhs);
-  if (!multiplier.isNonNegative())
+  if (!multiplier.isNonNegative() || !style.has(Style::UnsignedFactors, origin))
     return multiplyShiftSigned(lhs, rhs, shift);
   unsigned steps = std::max(multiplier.getWidth(), shift);
   if (shift >= wordBits - 1 || (steps - shift < getFacts(lhs).getSignBits() &&

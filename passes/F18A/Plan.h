@@ -57,6 +57,8 @@ public:
     Topic topic;
     uint32_t subject;
     uint8_t numAnswers;
+    /// How often the code that it is about runs.
+    float frequency;
   };
 
   explicit Plan(const Graph &graph)
@@ -74,10 +76,12 @@ public:
   }
   void note(Topic topic, uint32_t subject, unsigned numAnswers) {
     if (numAnswers > 1)
-      questions.push_back({topic, subject, uint8_t(numAnswers)});
+      questions.push_back({topic, subject, uint8_t(numAnswers), frequency});
   }
 
   std::vector<Question> questions;
+  /// That of the questions to come.
+  float frequency = 1;
   /// Keeps the busiest port in A, and sets B afresh for each receive. That
   /// takes more code, but makes equal messages equal code, which can be folded.
   bool isRegular = false;

@@ -239,6 +239,7 @@ void Scheduler::settle(ValueId value, const Node *next) {
 void Scheduler::emitNodes(BlockId block) {
   // The steps before these need not run before them.
   onesInA = 0;
+  SaveAndRestore weighted(plan.frequency, frequency);
   bool reversesYields = graph.blocks[block].yields.size() > 1 &&
                         plan.ask(Plan::ReversesYields, current);
   SmallVector<NodeId, 32> order =

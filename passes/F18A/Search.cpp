@@ -49,6 +49,9 @@ private:
   bool evaluate(Candidate &candidate);
   bool repair(Candidate &candidate, int64_t work);
   Candidate start(Style style);
+  using Changes = llvm::SmallVector<std::pair<uint8_t *, uint8_t>, 8>;
+  Changes mutate(Candidate &candidate, llvm::ArrayRef<Plan::Question> questions,
+                 bool isForSpeed);
   void improve(Candidate &candidate, int64_t work, double tolerance);
   void tryStyle(Candidate &winner, const Style &style, int64_t work);
   Candidate chooseStyle(const Style &first, int64_t work);
@@ -138,6 +141,61 @@ Candidate Search::start(Style style) {
                                                                        : stored;
 }
 
+/// The node that a question is about, if any.
+static NodeId getNode(const Graph &graph, const Plan::Question &question) {
+  if (question.topic < Plan::FamilyRecipe)
+    return graph.variables[question.subject].node;
+  return question.topic < Plan::NodeRecipe ? none : question.subject;
+}
+
+/// Changes a few answers about nodes that lie close together, and often the
+/// same answers about their twins. Returns the old answers.
+Search::Changes Search::mutate(Candidate &candidate,
+                               llvm::ArrayRef<Plan::Question> questions,
+                               bool isForSpeed) {
+  const Graph &graph = *candidate.graph;
+  Changes changes;
+  auto set = [&](Plan::Topic topic, uint32_t subject, uint8_t answer) {
+    uint8_t &old = candidate.plan.at(topic, subject);
+    changes.emplace_back(&old, std::exchange(old, answer));
+  };
+  auto pick = [&](unsigned numTries, auto getKey) {
+    const Plan::Question *best = &questions[random() % questions.size()];
+    while (--numTries)
+      if (const Plan::Question &other = questions[random() % questions.size()];
+          getKey(other) < getKey(*best))
+        best = &other;
+    return *best;
+  };
+  Plan::Question question =
+      pick(isForSpeed ? 2 : 1, [](auto &other) { return -other.frequency; });
+  bool withTwins = random() % 100 < 30;
+  for (;;) {
+    auto [topic, subject, numAnswers, frequency] = question;
+    uint8_t answer =
+        (candidate.plan.at(topic, subject) + 1 + random() % (numAnswers - 1)) %
+        numAnswers;
+    set(topic, subject, answer);
+    NodeId id = getNode(graph, question);
+    if (id != none && withTwins && graph.nodes[id].twin != none) {
+      const Values &results = graph.nodes[id].results;
+      for (NodeId twin = graph.nodes[id].twin; twin != id;
+           twin = graph.nodes[twin].twin)
+        set(topic,
+            topic < Plan::FamilyRecipe
+                ? graph.nodes[twin]
+                      .results[llvm::find(results, subject) - results.begin()]
+                : twin,
+            answer);
+    }
+    if (random() % 100 >= 40)
+      return changes;
+    question = pick(4, [&](auto &other) {
+      return std::abs(int64_t(getNode(graph, other)) - int64_t(id));
+    });
+  }
+}
+
 /// Walks among plans, accepting one that is worse by up to `tolerance` at first
 /// and by nothing at last, and leaves the best that it met.
 void Search::improve(Candidate &candidate, int64_t work, double tolerance) {
@@ -148,15 +206,8 @@ void Search::improve(Candidate &candidate, int64_t work, double tolerance) {
   int64_t numTrials = std::min<int64_t>(work / getWork(candidate),
                                         questions.size() * (1 + work / 600));
   for (int64_t left = numTrials; left > 0 && !questions.empty(); --left) {
-    llvm::SmallVector<std::pair<uint8_t *, uint8_t>, 4> changes;
-    do {
-      auto [topic, subject, numAnswers] =
-          questions[random() % questions.size()];
-      uint8_t &answer = trial.plan.at(topic, subject);
-      changes.emplace_back(&answer, answer);
-      answer = (answer + 1 + random() % (numAnswers - 1)) % numAnswers;
-    } while (random() % 4 == 0);
-
+    Changes changes = mutate(trial, questions,
+                             score < misfit && objective != Objective::Size);
     if (evaluate(trial) &&
         trial.score <= score + tolerance * left / numTrials) {
       score = trial.score;
@@ -304,8 +355,13 @@ Code Search::run(unsigned effort) {
   // The cores of a network share the rest of the work.
   int64_t work = baseWork * std::clamp(64 / network.numCores, 2U, 16U);
   unsigned numRounds = effort < 2 ? 0 : 1U << 4 * (effort - 2);
-  for (unsigned round = 0; round < numRounds; ++round)
-    explore(candidate, round % 2 ? usual : candidate.style, work);
+  for (unsigned round = 0; round < numRounds; ++round) {
+    Style style = round % 2 ? usual : candidate.style;
+    if (round % 2)
+      for (unsigned index = 0; index < Style::numGeneralOptions; ++index)
+        style.answers[{Style::Option(index)}] = random() % 3 == 0;
+    explore(candidate, style, work);
+  }
   return std::move(best);
 }
 

@@ -125,29 +125,32 @@ Values Selector::call(std::pair<Operation *, unsigned> key, Values arguments,
   return results;
 }
 
-/// Whether the body may well be no larger than the calls make it.
-static bool isShort(mlir::Block &body) {
-  constexpr unsigned maxOps = 6;
+/// Whether to copy `body` to a call.
+static bool inlines(mlir::Block &body, Style &style, Origin site) {
+  // The first may well be no larger than its calls; the second may still fit.
+  constexpr unsigned maxShort = 8, maxLong = 48;
   unsigned numOps = 0;
-  for (Operation &op : body.without_terminator()) {
-    if (op.getNumRegions() || isa<spatial::CallOp>(op))
-      return false;
+  bool hasCalls = false;
+  body.walk([&](Operation *op) {
     numOps += !isa<arith::ConstantOp>(op);
-  }
-  return numOps <= maxOps;
+    hasCalls |= isa<spatial::CallOp>(op);
+  });
+  if (hasCalls || numOps > maxLong)
+    return false;
+  return numOps <= maxShort ? style.has(Style::Inlining, site)
+                            : style.ask({Style::Inlining, site});
 }
 
 void Selector::selectCall(spatial::CallOp op) {
   mlir::Block &body = *op.getSubroutine().getBody();
   auto selectBody = [&](ArrayRef<ValueId> arguments) {
-    TermTable::ScopeTy scope(terms);
+    Scope scope(*this);
     define(body.getArguments(), arguments);
     return builder.computeAll(select(body));
   };
   Values arguments = get(op.getArguments());
-  define(op.getResults(),
-         isShort(body) && style.has(Style::Inlining, builder.origin)
-             ? selectBody(arguments)
-             : call({op.getSubroutine(), 0}, arguments, op.getNumResults(),
-                    selectBody));
+  define(op.getResults(), inlines(body, style, builder.origin)
+                              ? selectBody(arguments)
+                              : call({op.getSubroutine(), 0}, arguments,
+                                     op.getNumResults(), selectBody));
 }

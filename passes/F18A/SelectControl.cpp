@@ -57,34 +57,67 @@ void Selector::hoistFromArms(scf::IfOp op) {
   }
 }
 
+/// Returns whether `op` is left to the arms of a branch, which then need not
+/// keep its result as well as its operand.
+bool Selector::sinkIntoArms(Operation *op) {
+  if (op->use_empty() || !getConstant(op->getOperand(1)))
+    return false;
+  auto branch = dyn_cast<scf::IfOp>(op->user_begin()->getParentOp());
+  if (!branch || branch->getBlock() != op->getBlock() ||
+      !llvm::all_of(op->getUsers(), [&](Operation *user) {
+        return user->getParentOp() == branch;
+      }))
+    return false;
+  for (Region &arm : branch->getRegions())
+    if (llvm::none_of(op->getUsers(), [&](Operation *user) {
+          return user->getParentRegion() == &arm;
+        }))
+      return false;
+  if (!style.ask({Style::Sinking, builder.origin}))
+    return false;
+  sunk[branch].push_back(op);
+  return true;
+}
+
 void Selector::selectIf(scf::IfOp op) {
   Test test = getTest(op.getCondition());
   if (op.elseBlock())
     hoistFromArms(op);
+  SmallVector<Operation *, 2> first = std::exchange(sunk[op], {});
+  auto selectArm = [&](mlir::Block *arm) {
+    Scope scope(*this);
+    for (Operation *shared : first) {
+      builder.origin = network.origins.at(shared);
+      selectArithmetic(shared);
+    }
+    return arm ? select(*arm) : Terms();
+  };
   Terms results = builder.branch(
-      test, [&] { return select(*op.thenBlock()); },
-      [&] { return op.elseBlock() ? select(*op.elseBlock()) : Terms(); });
+      test, [&] { return selectArm(op.thenBlock()); },
+      [&] { return selectArm(op.elseBlock()); });
   define(op.getResults(), results);
 }
 
-/// What a loop's `variables` are in terms of `ids`. One that is subtracted, or
-/// subtracted from, may be better kept inverted.
-Terms Selector::choosePolarities(ValueRange variables, ArrayRef<ValueId> ids) {
+/// A loop's variable that is subtracted, or subtracted from, may be better kept
+/// inverted.
+bool Selector::keepsInverted(Value variable) {
   auto isInDifference = [](Value value) {
     return llvm::any_of(value.getUsers(), llvm::IsaPred<arith::SubIOp>);
   };
+  bool matters = isInDifference(variable);
+  for (OpOperand &use : variable.getUses())
+    if (auto exit = dyn_cast<scf::ConditionOp>(use.getOwner()))
+      matters |= isInDifference(
+          exit.getParentOp().getAfterArguments()[use.getOperandNumber() - 1]);
+  return matters && style.ask({Style::Polarity, builder.origin,
+                               cast<BlockArgument>(variable).getArgNumber()});
+}
+
+/// What a loop's `variables` are in terms of `ids`, of which there may be more.
+Terms Selector::choosePolarities(ValueRange variables, ArrayRef<ValueId> ids) {
   Terms result = toTerms(ids);
-  for (auto [index, variable] : llvm::enumerate(variables)) {
-    bool matters = isInDifference(variable);
-    for (OpOperand &use : variable.getUses())
-      if (isa<scf::ConditionOp>(use.getOwner()))
-        matters |= isInDifference(
-            use.getOwner()->getParentOp()->getRegion(1).getArgument(
-                use.getOperandNumber() - 1));
-    result[index].inverted =
-        matters &&
-        style.ask({Style::Polarity, builder.origin, unsigned(index)});
-  }
+  for (auto [term, variable] : llvm::zip(result, variables))
+    term.inverted = keepsInverted(variable);
   return result;
 }
 

@@ -25,6 +25,8 @@ struct espalier::f18a::codegen::CountedLoop {
   /// The ops whose results follow from their own in the turn before, and what
   /// each grows by, unless it is a shift.
   SmallVector<std::pair<Operation *, ValueId>, 2> recurrences = {};
+  /// What is known of its own variables, if it is known which turn is next.
+  SmallVector<BitFacts, 0> facts = {};
 };
 
 /// An index as `stride * i` plus multiples of values that a loop leaves alone.
@@ -154,7 +156,11 @@ Term Selector::advance(Operation *recurrence, ValueId value, ValueId stride) {
 }
 
 Terms Selector::selectTurn(CountedLoop &loop, ArrayRef<Term> state) {
-  TermTable::ScopeTy scope(terms);
+  Scope scope(*this);
+  llvm::SaveAndRestore inLoop(place, loop.op.getBody());
+  for (auto [variable, facts] :
+       llvm::zip(loop.op.getRegionIterArgs(), loop.facts))
+    sharperFacts.insert(variable, facts);
   llvm::SaveAndRestore keepOrigin(builder.origin);
   Term index = state.back();
   define(loop.op.getInductionVar(), index);
@@ -169,6 +175,8 @@ Terms Selector::selectTurn(CountedLoop &loop, ArrayRef<Term> state) {
     terms.insert(recurrence.first->getResult(0), value);
 
   Terms next = select(*loop.op.getBody());
+  for (auto [value, facts] : llvm::zip(loop.op.getYieldedValues(), loop.facts))
+    facts = getFacts(value);
   for (const Pointer &pointer : loop.pointers.values())
     next.push_back(pointer.next != none
                        ? pointer.next
@@ -245,8 +253,17 @@ void Selector::selectFor(scf::ForOp op) {
   Word trips = getConstant(op.getUpperBound()).value_or(0);
   Word copies = chooseUnrolling(op, trips);
   Word peeled = copies == trips ? trips : trips % copies;
-  for (Word turn = 0; turn < peeled; ++turn)
-    state = selectTurn(loop, state);
+  if (peeled) {
+    ValueRange variables = op.getRegionIterArgs();
+    for (auto [index, initial] : llvm::enumerate(op.getInitArgs())) {
+      loop.facts.push_back(getFacts(initial));
+      if (keepsInverted(variables[index]))
+        state[index] = ~Term(builder.compute(~state[index]));
+    }
+    for (Word turn = 0; turn < peeled; ++turn)
+      state = selectTurn(loop, state);
+    loop.facts.clear();
+  }
   if (copies != trips)
     state = selectRepeatedTurns(loop, state, trips / copies, copies);
   define(op.getResults(), state);

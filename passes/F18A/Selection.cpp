@@ -42,6 +42,8 @@ BitFacts Selector::getFacts(Value value) const {
   if (!value.getParentRegion()->isAncestor(place->getParent()))
     return {};
   BitFacts facts = network.facts.lookup(value);
+  if (sharperFacts.count(value))
+    facts = facts.meet(sharperFacts.lookup(value));
   return narrow(facts, value, place).value_or(facts);
 }
 
@@ -71,12 +73,18 @@ void Selector::define(Value value, Term term) {
   bool isShared = !value.hasOneUse() && !isa<BlockArgument>(value);
   if (isUnfinished &&
       (isShared || value.isUsedOutsideOfBlock(value.getParentBlock()))) {
-    bool isLikely = term.offset == 0;
-    if (isUsedInLoop(value) ||
-        isLikely == bool(style.ask({Style::Deferral, builder.origin})))
+    // An inversion may yet cancel, so it usually waits, and a constant does
+    // not.
+    bool isUsual =
+        !isUsedInLoop(value) && !style.ask({Style::Deferral, builder.origin});
+    if (isUsual && term.inverted)
+      term = ~Term(builder.compute(~term));
+    else if (isUsual || term.inverted || isUsedInLoop(value))
       term = builder.compute(term);
   }
   terms.insert(value, term);
+  if (term.isConstant())
+    sharperFacts.insert(value, BitFacts::exactly(term.offset));
 }
 
 void Selector::define(ValueRange values, ArrayRef<Term> list) {
@@ -139,6 +147,15 @@ Test Selector::getTest(Value condition) {
 // Straight code
 //===----------------------------------------------------------------------===//
 
+/// Whether a neighbour would notice if it had to wait for `op`.
+static bool takesLong(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+             arith::MulSIExtendedOp, arith::MulUIExtendedOp,
+             dataflow::MulShiftOp, scf::ForOp, scf::WhileOp>(op) ||
+         (isa<arith::MulIOp>(op) &&
+          !matchPattern(op->getOperand(1), m_Constant()));
+}
+
 Terms Selector::select(mlir::Block &block) {
   llvm::SaveAndRestore inBlock(place, &block);
   for (Operation &op : block) {
@@ -147,7 +164,13 @@ Terms Selector::select(mlir::Block &block) {
       return getTerms(condition.getArgs());
     if (isa<scf::YieldOp, spatial::YieldOp>(op))
       return getTerms(op.getOperands());
+    size_t numEarlier = graph.nodes.size();
     select(&op);
+    // Reading the ports is what keeps a node between two transfers.
+    if (network.isOrdered && takesLong(&op))
+      for (NodeId id : graph.blocks[builder.block].nodes)
+        if (id >= numEarlier)
+          graph.nodes[id].reads |= portResource;
   }
   return {};
 }
@@ -187,9 +210,17 @@ void Selector::select(Operation *op) {
       })
       .Default([&](Operation *op) {
         // The loop or branch around it may have computed it already.
-        if (!isDefined(op->getResult(0)))
-          define(op->getResult(0), selectBinary(op));
+        if (!isDefined(op->getResult(0)) && !sinkIntoArms(op))
+          selectArithmetic(op);
       });
+}
+
+void Selector::selectArithmetic(Operation *op) {
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
+  if (sharperFacts.count(lhs) || sharperFacts.count(rhs))
+    sharperFacts.insert(op->getResult(0),
+                        transfer(op, getFacts(lhs), getFacts(rhs)));
+  define(op->getResult(0), selectBinary(op));
 }
 
 /// The low bits of the result of `op` that its only user shifts away.
@@ -202,15 +233,12 @@ static unsigned countUnusedBits(Operation *op) {
 
 /// Shifts two words as one, where that is likely to be quicker.
 std::optional<Term> Selector::selectFunnel(Operation *op) {
-  constexpr unsigned maxWidth = ga144::wordBits - 2, maxQuickAmount = 9;
   std::optional<Funnel> funnel = matchFunnel(op);
-  if (!funnel || funnel->width > maxWidth || !isDefined(funnel->high) ||
+  if (!funnel || funnel->width > Funnel::maxWidth || !isDefined(funnel->high) ||
       !isDefined(funnel->amount) ||
       getFacts(funnel->low).getWidth() > funnel->width)
     return std::nullopt;
-  Term amount = getTerm(funnel->amount);
-  bool isLikely = !amount.isConstant() || amount.offset <= maxQuickAmount;
-  if (isLikely == bool(style.ask({Style::Funnel, builder.origin})))
+  if (funnel->isQuick() == bool(style.ask({Style::Funnel, builder.origin})))
     return std::nullopt;
   Values operands = get({funnel->high, funnel->low, funnel->amount});
   return builder.shiftPair(operands[0], operands[1], operands[2],

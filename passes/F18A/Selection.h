@@ -24,6 +24,8 @@ struct NetworkInfo {
   llvm::DenseMap<mlir::Operation *, LinkedCall> linkedCalls;
   BitFactMap facts;
   unsigned numCores = 0;
+  /// Whether long work must stay between the transfers around it.
+  bool isOrdered = false;
 };
 
 /// The first contents of an array.

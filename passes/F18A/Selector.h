@@ -54,7 +54,14 @@ public:
   Arrays getFoldedTables() const;
 
 private:
-  using TermTable = llvm::ScopedHashTable<mlir::Value, Term>;
+  /// Forgets what was selected while it lived, so that can be selected again.
+  struct Scope {
+    explicit Scope(Selector &selector)
+        : terms(selector.terms), facts(selector.sharperFacts) {}
+
+    llvm::ScopedHashTableScope<mlir::Value, Term> terms;
+    llvm::ScopedHashTableScope<mlir::Value, BitFacts> facts;
+  };
 
   bool isDefined(mlir::Value value) const;
   Term getTerm(mlir::Value value);
@@ -69,6 +76,7 @@ private:
   Test getZeroTest(mlir::Value value);
 
   void select(mlir::Operation *op);
+  void selectArithmetic(mlir::Operation *op);
   Term selectBinary(mlir::Operation *op);
   std::optional<Term> selectFunnel(mlir::Operation *op);
   Term selectDivision(mlir::Operation *op);
@@ -86,8 +94,10 @@ private:
 
   // In SelectControl.cpp.
   void hoistFromArms(mlir::scf::IfOp op);
+  bool sinkIntoArms(mlir::Operation *op);
   void selectIf(mlir::scf::IfOp op);
   Values addArguments(BlockId block, unsigned count);
+  bool keepsInverted(mlir::Value variable);
   Terms choosePolarities(mlir::ValueRange variables,
                          llvm::ArrayRef<ValueId> ids);
   Values pass(llvm::ArrayRef<Term> values, llvm::ArrayRef<Term> variables);
@@ -130,12 +140,16 @@ private:
   GraphBuilder builder;
   llvm::DenseSet<mlir::Operation *> loopsWithoutCounter;
   llvm::DenseMap<std::pair<mlir::Operation *, unsigned>, Callee> callees;
-  /// The term of an array is its address. Code that is selected several times
-  /// has a scope for each.
-  TermTable terms;
-  TermTable::ScopeTy outermost{terms};
+  /// The term of an array is its address.
+  llvm::ScopedHashTable<mlir::Value, Term> terms;
+  /// What is known of this copy of unrolled or inlined code, but not of all.
+  llvm::ScopedHashTable<mlir::Value, BitFacts> sharperFacts;
+  Scope outermost{*this};
   /// The block whose conditions hold where the builder stands.
   mlir::Block *place = nullptr;
+  /// The ops that each arm of a branch is to begin with.
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<mlir::Operation *, 2>>
+      sunk;
   /// For each array that was read, whether only known entries were.
   llvm::DenseMap<mlir::Value, bool> isFolded;
   /// The accesses for which a bank runs a loop.

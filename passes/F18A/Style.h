@@ -36,6 +36,8 @@ public:
     /// Does less for a factor that is narrow, though then fewer products can
     /// share a subroutine.
     NarrowFactors,
+    /// Likewise for one that is never negative.
+    UnsignedFactors,
     /// Makes one scaled product of a product and the shift after it.
     FusedShifts,
     /// Tests a bit rather than shifting it all the way down.
@@ -57,7 +59,7 @@ public:
     LongShiftChains,
     /// Updates a linear function of a loop's index from turn to turn.
     LinearRecurrences,
-    /// Copies the bodies of the shortest subroutines to their calls.
+    /// Copies the body of a subroutine to a call.
     Inlining,
     /// Lets a bank run a loop of its own beside the core's.
     BankLoops,
@@ -67,8 +69,10 @@ public:
     Funnel,
     /// Whether each user finishes a sum for itself, against the guess.
     Deferral,
-    /// Whether a loop keeps one of its variables inverted.
+    /// Whether a loop's variable, or a branch's result, is kept inverted.
     Polarity,
+    /// Whether both arms of a branch compute for themselves what only they use.
+    Sinking,
     /// How many turns of a loop are spelled out.
     Unrolling,
   };

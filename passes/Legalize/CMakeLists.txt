@@ -1,4 +1,5 @@
 espalier_add_sources(
+  CountedLoops.cpp
   LowerToWords.cpp
   ScaledProducts.cpp
   UseGA144.cpp

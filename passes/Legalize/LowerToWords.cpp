@@ -23,6 +23,7 @@
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Transfers.h"
+#include "passes/Legalize/CountedLoops.h"
 #include "passes/Legalize/ScaledProducts.h"
 #include "passes/Legalize/Unsupported.h"
 #include "passes/Legalize/WordBuilder.h"
@@ -487,6 +488,8 @@ LogicalResult WordLowering::run(Operation *root) {
     func::ReturnOp::create(b);
   original->erase();
 
+  eraseDeadOps(root);
+  countWhileLoops(root, b.getWordType());
   eraseDeadOps(root);
   IRRewriter rewriter(root);
   DominanceInfo dominance;

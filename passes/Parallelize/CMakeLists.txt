@@ -8,6 +8,7 @@ espalier_add_sources(
   PipelineProblem.cpp
   Pipeliner.cpp
   PromoteArrays.cpp
+  ReuseElements.cpp
   Rings.cpp
   TradeOff.cpp
   Trial.cpp

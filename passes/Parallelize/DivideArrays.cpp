@@ -27,6 +27,8 @@ namespace {
 struct Division {
   int64_t width;
   bool isByColumns;
+  /// Whether each part goes to the partition of its number.
+  bool isDistributed = false;
 
   int64_t getPart(int64_t element) const {
     return isByColumns ? llvm::mod(element, width) : element / width;
@@ -118,11 +120,10 @@ static bool unrollForColumns(spatial::StorageOp array, int64_t width) {
     std::optional<LinearIndex> index = LinearIndex::analyze(getIndex(access));
     for (auto [counter, factor] :
          index.value_or(LinearIndex()).factors.takeVector()) {
-      int64_t copies = width / std::gcd(width, factor), numOps = 0;
+      int64_t copies = width / std::gcd(width, factor);
       scf::ForOp loop = scf::getForInductionVarOwner(counter);
-      loop.walk([&](Operation *) { numOps += copies; });
       if (copies > 1 && *getPasses(counter) % copies == 0 &&
-          numOps < maxExpandedOps) {
+          countOps(loop) * copies < maxExpandedOps) {
         unrollBy(loop, copies);
         return true;
       }
@@ -145,8 +146,7 @@ static void matchLoops(spatial::StorageOp array, Division division) {
   splitLoops(array->getParentOfType<func::FuncOp>(), rows, maxExpandedOps);
 }
 
-/// Builds `index` in the type of its counters, so that the code stays in words.
-static Value buildIndex(ImplicitLocOpBuilder &b, const LinearIndex &index) {
+Value espalier::buildIndex(ImplicitLocOpBuilder &b, const LinearIndex &index) {
   if (index.factors.empty())
     return arith::ConstantIndexOp::create(b, index.offset);
   Type type = index.factors.front().first.getType();
@@ -170,20 +170,25 @@ static Value createPart(spatial::StorageOp array, Division division,
       elements.push_back(getInitialElement(array, element));
   int64_t length = elements.size();
   Type type = array.getType().getElementType();
+  Attribute space;
+  if (division.isDistributed)
+    space = spatial::PartitionAttr::get(array.getContext(), part);
   OpBuilder builder(array);
   return spatial::StorageOp::create(
-      builder, array.getLoc(), MemRefType::get(length, type),
+      builder, array.getLoc(),
+      MemRefType::get(length, type, AffineMap(), space),
       DenseElementsAttr::get(RankedTensorType::get(length, type), elements));
 }
 
-static void divide(spatial::StorageOp array, Division division) {
+/// False if some access has no part of its own.
+static bool divide(spatial::StorageOp array, Division division) {
   SmallVector<Operation *> accesses = getAccesses(array);
   std::optional<SmallVector<LinearIndex>> indices =
       analyzeAccesses(accesses, array.getType().getNumElements());
   if (!indices || !llvm::all_of(*indices, [&](const LinearIndex &index) {
         return division.locate(index);
       }))
-    return;
+    return false;
   std::map<int64_t, Value> parts;
   for (auto [access, whole] : llvm::zip(accesses, *indices)) {
     auto [part, index] = *division.locate(whole);
@@ -193,6 +198,7 @@ static void divide(spatial::StorageOp array, Division division) {
     access->setOperands(access->getNumOperands() - 2, 2,
                         {parts[part], buildIndex(b, index)});
   }
+  return true;
 }
 
 static void copyTable(spatial::StorageOp table) {
@@ -207,34 +213,6 @@ static void copyTable(spatial::StorageOp table) {
     use.set(builder.clone(*table)->getResult(0));
 }
 
-/// Lets loads of one element of `block` share their value.
-static void shareLoads(Block *block) {
-  using Element = SmallVector<int64_t>;
-  DenseMap<Value, std::map<Element, Value>> loaded;
-  DenseMap<Value, int64_t> counters;
-  for (Operation &op : llvm::make_early_inc_range(*block)) {
-    if (auto store = dyn_cast<memref::StoreOp>(op))
-      loaded.erase(store.getMemRef());
-    else if (op.getNumRegions() != 0 || isa<spatial::CallOp>(op))
-      loaded.clear();
-    auto load = dyn_cast<memref::LoadOp>(op);
-    std::optional<LinearIndex> index =
-        load ? LinearIndex::analyze(getIndex(load)) : std::nullopt;
-    if (!index)
-      continue;
-    Element element = {index->offset};
-    for (auto [counter, factor] : index->factors)
-      element.append(
-          {counters.try_emplace(counter, counters.size()).first->second,
-           factor});
-    auto [earlier, isNew] = loaded[load.getMemRef()].try_emplace(element, load);
-    if (!isNew) {
-      load.replaceAllUsesWith(earlier->second);
-      load.erase();
-    }
-  }
-}
-
 void espalier::divideArrays(func::FuncOp main) {
   auto getPlainArrays = [&] {
     return llvm::filter_to_vector(main.getOps<spatial::StorageOp>(),
@@ -246,7 +224,31 @@ void espalier::divideArrays(func::FuncOp main) {
       divide(array, *division);
     }
   }
-  main.walk(shareLoads);
   llvm::for_each(getPlainArrays(), copyTable);
   eraseDeadOps(main);
+}
+
+bool espalier::distributeArrays(func::FuncOp main, unsigned blocks) {
+  // A shorter block is mostly border.
+  constexpr int64_t minWidth = 4;
+  foldAndUnroll(main);
+  bool isDivided = false;
+  for (spatial::StorageOp array : llvm::filter_to_vector(
+           main.getOps<spatial::StorageOp>(), isPlainArray)) {
+    int64_t length = array.getType().getNumElements(), row = 1;
+    std::optional<SmallVector<LinearIndex>> indices =
+        analyzeAccesses(getAccesses(array), length);
+    if (!indices || length < minWidth * blocks)
+      continue;
+    for (const LinearIndex &index : *indices)
+      for (auto [counter, factor] : index.factors)
+        row = std::max(row, std::abs(factor));
+    Division division{
+        int64_t(llvm::alignTo(llvm::divideCeil(length, blocks), row)),
+        /*isByColumns=*/false, /*isDistributed=*/true};
+    matchLoops(array, division);
+    isDivided |= divide(array, division);
+  }
+  foldAndUnroll(main);
+  return isDivided;
 }

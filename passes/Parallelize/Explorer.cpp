@@ -94,15 +94,20 @@ void Explorer::addPipelines(ArrayRef<Variant> variants, double plainTime) {
   // Only what promises more than those on fewer cores is worth measuring.
   double margin = isThorough ? 0.92 : 0.7;
   bool wantsTime = !options.forEnergy || options.tradeOff;
-  std::vector<unsigned> failuresLeft(variants.size(), 2 * options.effort);
+  std::vector<unsigned> failuresLeft(variants.size(), 2 + options.effort);
+  // A mapping may end with more stages than planned, or fail for too few.
+  std::vector<size_t> covered(variants.size());
   for (const Prospect &prospect : prospects) {
     if (failuresLeft[prospect.variant] == 0 ||
+        prospect.numStages <= covered[prospect.variant] ||
         !((wantsTime && prospect.time < margin * leastTime) ||
           prospect.work < 0.9 * leastWork))
       continue;
     std::string method = "pipeline, " + variants[prospect.variant].name;
     std::optional<Attempt> attempt =
         pipeliners[prospect.variant]->fit(prospect.share, backEnds.quick);
+    covered[prospect.variant] =
+        attempt ? attempt->cores.size() : prospect.numStages * 5 / 4;
     if (!attempt) {
       --failuresLeft[prospect.variant];
       log.push_back(llvm::formatv("{0}: {1} stages do not fit", method,
@@ -130,6 +135,13 @@ void Explorer::addBalanced(const Variant &variant, unsigned numSeeds) {
     else
       log.push_back(method + ": it does not fit");
   }
+}
+
+void Explorer::addDistributed(unsigned blocks) {
+  if (OwningOpRef<ModuleOp> expanded = expandLoops(module, {.blocks = blocks}))
+    addBalanced(
+        {llvm::formatv("arrays in {0} blocks", blocks), std::move(expanded)},
+        1);
 }
 
 /// Takes away one core after another, for as long as the program fits.
@@ -163,8 +175,10 @@ void Explorer::explore(Attempt plain) {
   std::vector<Variant> variants = makeVariants();
   addPipelines(variants, *plainTime);
   addBalanced(variants.front(), isThorough ? 6 : 1);
+  addDistributed(4);
   if (!isThorough)
     return;
+  addDistributed(8);
   for (const Variant &variant : llvm::drop_begin(variants))
     addBalanced(variant, 1);
   addSqueezed(numCores);

@@ -43,6 +43,7 @@ private:
   std::vector<Variant> makeVariants() const;
   void addPipelines(llvm::ArrayRef<Variant> variants, double plainTime);
   void addBalanced(const Variant &variant, unsigned numSeeds);
+  void addDistributed(unsigned blocks);
   void addSqueezed(unsigned numCores);
 
   mlir::ModuleOp module;

@@ -37,7 +37,7 @@ TypedAttr espalier::getInitialElement(spatial::StorageOp array, int64_t index) {
       .getZeroAttr(array.getType().getElementType());
 }
 
-static int64_t countOps(Operation *root) {
+int64_t espalier::countOps(Operation *root) {
   int64_t count = 0;
   root->walk([&](Operation *) { ++count; });
   return count;
@@ -92,12 +92,15 @@ OwningOpRef<ModuleOp> espalier::expandLoops(ModuleOp module, Form form) {
   OwningOpRef<ModuleOp> expanded = module.clone();
   func::FuncOp main = *getResidualMain(*expanded);
   normalizeLoops(main);
+  if (form.blocks > 1)
+    return distributeArrays(main, form.blocks) ? std::move(expanded) : nullptr;
   if (form.copies > 1 ? !copyPasses(main, form.copies)
                       : !unrollInnerLoops(main, form.kept))
     return nullptr;
   straightenRings(main);
   divideArrays(main);
   promoteArrays(main);
+  reuseElements(main);
   foldAndUnroll(main);
   removeDeadVariables(main);
   if (countOps(main) > maxExpandedOps)
@@ -116,7 +119,8 @@ struct ExpandLoopsPass : espalier::impl::ExpandLoopsBase<ExpandLoopsPass> {
     if (failed(main) || failed(requireFabric(module)) ||
         failed(makeStorageStatic(*main)))
       return signalPassFailure();
-    if (OwningOpRef<ModuleOp> expanded = expandLoops(module, {kept, copies}))
+    if (OwningOpRef<ModuleOp> expanded =
+            expandLoops(module, {kept, copies, blocks}))
       module.getBodyRegion().takeBody(expanded->getBodyRegion());
   }
 };

@@ -15,6 +15,7 @@
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "passes/Decompose/LinearIndex.h"
 
 namespace espalier {
 
@@ -22,6 +23,7 @@ namespace espalier {
 struct Form {
   unsigned kept = 1;
   unsigned copies = 1;
+  unsigned blocks = 1;
 };
 
 /// A copy of `module` in that form; null if it does not apply.
@@ -29,6 +31,8 @@ mlir::OwningOpRef<mlir::ModuleOp> expandLoops(mlir::ModuleOp module, Form form);
 
 /// More ops than this cannot fit with their messages.
 constexpr int64_t maxExpandedOps = 4000;
+
+int64_t countOps(mlir::Operation *root);
 
 /// Folds what is constant, tables included, and dissolves grains. Unrolls the
 /// counted loops inside `kept` others; false if that takes too many ops.
@@ -45,6 +49,14 @@ void straightenRings(mlir::func::FuncOp main);
 /// parts, and gives each load from a small table a table of its own.
 void divideArrays(mlir::func::FuncOp main);
 
+/// Cuts the arrays that have only linear indices into `blocks`, and the loops
+/// with them. Each block is in the partition of its number. False if there is
+/// no such array.
+bool distributeArrays(mlir::func::FuncOp main, unsigned blocks);
+
+/// Keeps an element that is loaded again, in this pass or the next, in a value.
+void reuseElements(mlir::func::FuncOp main);
+
 /// Makes variables of the arrays that have only constant indices.
 void promoteArrays(mlir::func::FuncOp main);
 
@@ -53,6 +65,9 @@ void orderSums(mlir::ModuleOp module);
 
 /// Whether `array` is only loaded from and stored into, outside subroutines.
 bool isPlainArray(spatial::StorageOp array);
+
+/// Builds `index` in the type of its counters, so that the code stays in words.
+mlir::Value buildIndex(mlir::ImplicitLocOpBuilder &b, const LinearIndex &index);
 
 /// What the element at `index` holds at the start.
 mlir::TypedAttr getInitialElement(spatial::StorageOp array, int64_t index);

@@ -176,7 +176,8 @@ static void straighten(spatial::StorageOp array, Operation *loop) {
   }
   // With few accesses, as in a long echo, moving the elements costs too much.
   int64_t length = array.getType().getNumElements();
-  if (4 * int64_t(accesses.size()) < length)
+  if (4 * int64_t(accesses.size()) < length ||
+      llvm::none_of(accesses, llvm::IsaPred<memref::StoreOp>))
     return;
   std::optional<Rotation> rotation = findRotation(loop, accesses, length);
   if (!rotation || rotation->step == 0)

@@ -145,7 +145,7 @@ bool Folder::replace(Operation *op, unsigned depth) {
     std::optional<int64_t> passes = getPasses(loop.getInductionVar());
     if (!passes || depth < kept)
       return false;
-    loop.walk([&](Operation *) { room -= *passes; });
+    room -= *passes * countOps(loop);
     if (room >= 0)
       unrollBy(loop, *passes);
     return room >= 0;

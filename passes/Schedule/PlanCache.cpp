@@ -4,54 +4,20 @@
 //
 //===----------------------------------------------------------------------===//
 //
-// A file is named by the hash of its task. It holds a plan as little-endian
-// words, and then a checksum of the name and those words.
+// An entry is named by the hash of its task, and holds a plan as words.
 //
 //===----------------------------------------------------------------------===//
 
 #include "passes/Schedule/PlanCache.h"
 
-#include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/DataExtractor.h"
-#include "llvm/Support/EndianStream.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
 
 using namespace espalier::schedule;
+using espalier::CacheStore;
+using espalier::WordWriter;
 
 /// Raise it when the format, or any decision of the search or packer, changes.
 constexpr unsigned planVersion = 1;
-constexpr size_t digestBytes = 16;
-
-namespace {
-
-struct WordWriter {
-  template <typename... Words>
-  void add(Words... words) {
-    llvm::raw_string_ostream os(bytes);
-    (llvm::support::endian::write(os, uint32_t(words),
-                                  llvm::endianness::little),
-     ...);
-  }
-  template <typename Range>
-  void addAll(const Range &words) {
-    add(words.size());
-    for (auto word : words)
-      add(word);
-  }
-
-  std::string bytes;
-};
-
-} // namespace
-
-static std::string getDigest(llvm::StringRef bytes) {
-  return llvm::toHex(
-      llvm::BLAKE3::hash<digestBytes>(llvm::arrayRefFromStringRef(bytes)),
-      /*LowerCase=*/true);
-}
 
 /// Leaves out what no decision depends on: the values of constants, addresses,
 /// formats and source locations.
@@ -85,7 +51,7 @@ static std::string getPlanKey(const Task &task, const Options &options) {
   }
   for (const ArrayPort &array : task.arrays)
     key.add(array.side, array.processor.value_or(0xFF), array.mayCopy);
-  return getDigest(key.bytes);
+  return CacheStore::makeKey(key.bytes);
 }
 
 static std::string encodePlan(const Plan &plan) {
@@ -114,40 +80,16 @@ static Plan decodePlan(const Task &task, llvm::StringRef bytes) {
   return plan;
 }
 
-static std::optional<std::string> readPlan(const llvm::Twine &path,
-                                           const std::string &key) {
-  auto file = llvm::MemoryBuffer::getFile(path);
-  if (!file || (*file)->getBufferSize() < 2 * digestBytes)
-    return std::nullopt;
-  std::string bytes = (*file)->getBuffer().drop_back(2 * digestBytes).str();
-  if (!(*file)->getBuffer().ends_with(getDigest(key + bytes)))
-    return std::nullopt;
-  return bytes;
-}
-
-static void writePlan(llvm::StringRef path, const std::string &key,
-                      const std::string &bytes) {
-  if (!llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)))
-    llvm::consumeError(llvm::writeToOutput(path, [&](llvm::raw_ostream &os) {
-      os << bytes << getDigest(key + bytes);
-      return llvm::Error::success();
-    }));
-}
-
 Plan PlanCache::get(const Task &task, bool &isFromDisk) {
   std::string key = getPlanKey(task, options);
   auto [found, isNew] = entries.try_emplace(key);
   Entry &entry = found->second;
   if (isNew) {
-    llvm::SmallString<128> path(options.cacheDirectory);
-    llvm::sys::path::append(path, "toolkit", key + ".plan");
-    bool usesDisk = !options.cacheDirectory.empty();
-    if (auto bytes = usesDisk ? readPlan(path, key) : std::nullopt) {
+    if (std::optional<std::string> bytes = store.read(key)) {
       entry = {std::move(*bytes), true};
     } else {
       entry.bytes = encodePlan(search(task, options));
-      if (usesDisk)
-        writePlan(path, key, entry.bytes);
+      store.write(key, entry.bytes);
     }
   }
   isFromDisk = entry.isFromDisk;

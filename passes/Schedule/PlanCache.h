@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PASSES_SCHEDULE_PLANCACHE_H
 #define ESPALIER_PASSES_SCHEDULE_PLANCACHE_H
 
+#include "passes/Common/CacheStore.h"
 #include "passes/Schedule/Task.h"
 #include "llvm/ADT/StringMap.h"
 
@@ -18,7 +19,8 @@ namespace espalier::schedule {
 /// written, costs only the search.
 class PlanCache {
 public:
-  explicit PlanCache(const Options &options) : options(options) {}
+  explicit PlanCache(const Options &options)
+      : options(options), store(options.cacheDirectory, "toolkit") {}
 
   /// Sets `isFromDisk` if an earlier run found the plan.
   Plan get(const Task &task, bool &isFromDisk);
@@ -30,6 +32,7 @@ private:
   };
 
   const Options &options;
+  CacheStore store;
   llvm::StringMap<Entry> entries;
 };
 

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Transfers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace espalier {
@@ -303,6 +304,8 @@ static void separate(ModuleOp module, func::FuncOp main) {
   }
   OpBuilder builder(main);
   auto network = spatial::NetworkOp::create(builder, main.getLoc());
+  if (Attribute ordered = main->getAttr(orderedAttrName))
+    network->setAttr(orderedAttrName, ordered);
   builder.createBlock(&network.getRegion());
   DenseMap<unsigned, Block *> actors;
   DenseMap<unsigned, spatial::MoveOp> wires;

@@ -1,13 +1,29 @@
 espalier_add_sources(
   Context.cpp
   Cost.cpp
+  Dataflow.cpp
+  Editor.cpp
+  Enumerator.cpp
   Estimate.cpp
+  Expressions.cpp
+  Facts.cpp
   FlowGraph.cpp
+  Formula.cpp
+  Frequency.cpp
+  Narrowing.cpp
+  NormalWindow.cpp
   Plan.cpp
+  Progress.cpp
   Prover.cpp
+  Repeats.cpp
+  RewriteCache.cpp
   Scheduler.cpp
+  Seams.cpp
   Search.cpp
+  Slider.cpp
   Superoptimize.cpp
   Superoptimizer.cpp
+  Synthesizer.cpp
   TestSuite.cpp
-  Synthesizer.cpp)
+  Tracer.cpp
+  Window.cpp)

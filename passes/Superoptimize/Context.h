@@ -1,4 +1,4 @@
-//===- Context.h - What is known and live at each item ----------*- C++ -*-===//
+//===- Context.h - What is known and live at each item --------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -18,29 +18,31 @@ class Context {
 public:
   /// What holds just before an item.
   struct Point {
-    KnownRegisters known;
-    LiveSet live;
+    PerRegister<Facts> known = {};
+    LiveSet live = {};
     /// An estimate of how often the item runs; 0 if it never does.
     double frequency = 0;
-    /// Whether the item may be part of a window.
-    bool rewritable = false;
+    /// The items of the piece that starts here: one for a data opcode, more for
+    /// a counted loop with a straight body, and otherwise none.
+    unsigned pieceLength = 0;
     /// Whether a window may start or end here.
     bool separable = true;
+    bool extended = false;
   };
 
   /// Fails, giving the reason, for code that it cannot model.
-  static llvm::Expected<Context> analyze(const ga144::NodeProgram &node);
+  static llvm::Expected<Context> analyze(const ga144::NodeProgram &node,
+                                         const Premises &premises = {});
 
   const Point &operator[](unsigned item) const { return points[item]; }
+  const Premises &getPremises() const { return premises; }
 
-  /// The instruction in a rewritable item. A label that cannot move is replaced
-  /// by its address.
+  /// The instruction in an item. A label that cannot move is replaced by its
+  /// address.
   Instruction getInstruction(const ga144::Item &item) const;
 
-  /// The items from `begin` up to `end` of the node that was analysed, with
-  /// their cursor at the start of a word.
-  Window getWindow(const ga144::NodeProgram &node, unsigned begin,
-                   unsigned end) const;
+  /// The code of `items`, which are whole pieces.
+  Code getCode(llvm::ArrayRef<ga144::Item> items) const;
 
 private:
   friend class Analysis;
@@ -48,6 +50,7 @@ private:
   ga144::Operand resolve(ga144::Operand operand) const;
 
   std::vector<Point> points;
+  Premises premises = {};
   /// The labels of the data that precedes all code.
   llvm::SmallVector<std::optional<Word>> fixedLabels;
 };

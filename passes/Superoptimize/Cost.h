@@ -1,4 +1,4 @@
-//===- Cost.h - What code costs ---------------------------------*- C++ -*-===//
+//===- Cost.h - What code costs -------------------------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -13,11 +13,19 @@
 
 namespace espalier::superopt {
 
-enum class Goal { Time, Size };
+enum class Goal : uint8_t { Time, Size };
 
 /// A price that guides the search. It follows the goal, and breaks ties by the
 /// other measure.
 using Cost = unsigned;
+
+/// The slots that an opcode takes, with the word of its literal.
+constexpr unsigned getSlots(Opcode opcode) {
+  return opcode == Opcode::FetchP ? 1 + ga144::numSlots : 1;
+}
+
+/// The slots of code, without the nops that packing adds.
+unsigned getSlots(CodeRef code);
 
 /// Prices the instructions of a window.
 class CostModel {
@@ -31,7 +39,7 @@ public:
     Cost nop = ga144::getTicks(Opcode::Nop);
     if (opcode == Opcode::Nop)
       return nop;
-    Cost slots = opcode == Opcode::FetchP ? 1 + ga144::numSlots : 1;
+    Cost slots = getSlots(opcode);
     return goal == Goal::Time ? ticks + slots : slots * nop + ticks / nop;
   }
 
@@ -45,15 +53,31 @@ public:
               ga144::settlesAdder(opcode)};
     return cost;
   }
+  Cost append(CodeRef code, Cursor &cursor) const;
 
-  Cost get(llvm::ArrayRef<Instruction> code, Cursor cursor) const {
-    Cost cost = 0;
-    for (Instruction instruction : code)
-      cost += append(instruction.opcode, cursor);
-    return cost;
+  /// The least that `code` costs, wherever it starts.
+  Cost getLeast(CodeRef code) const;
+
+  /// The nops after a window that ends at `cursor`.
+  Cost finish(const Window &window, Cursor cursor) const {
+    return window.nopsAfter[cursor.slot] * get(Opcode::Nop);
   }
 
+  /// What `code` costs in the place of the window's own.
+  Cost get(const Window &window, CodeRef code) const {
+    Cursor cursor = window.start;
+    Cost cost = append(code, cursor);
+    return cost + finish(window, cursor);
+  }
+
+  /// Window::nopsAfter for a window that `items` follow.
+  std::array<uint8_t, ga144::numSlots>
+  getNopsAfter(llvm::ArrayRef<ga144::Item> items) const;
+
 private:
+  Cost pad(Cursor &cursor) const;
+  Cost appendBlock(llvm::ArrayRef<ga144::Item> items, Cursor cursor) const;
+
   Goal goal;
 };
 
@@ -65,16 +89,9 @@ struct NodeCost {
   /// The slots in use, without nops. Fewer of them save a word sooner or later.
   unsigned slots = 0;
 
-  static NodeCost measure(const ga144::NodeProgram &node,
-                          llvm::ArrayRef<double> frequencies);
-
-  /// More words are never better, whatever the goal.
-  bool isBetterThan(const NodeCost &other, Goal goal) const;
+  /// For time, a node may grow up to `room` words if the gain is worth them.
+  bool isBetterThan(const NodeCost &other, Goal goal, unsigned room) const;
 };
-
-/// The cursor just after the item before `index`.
-Cursor getCursor(const ga144::NodeProgram &node,
-                 llvm::ArrayRef<ga144::Placement> placements, unsigned index);
 
 } // namespace espalier::superopt
 

@@ -31,6 +31,7 @@ private:
   void make(ValueId value);
   void useAddress(ValueId address);
   void loadAddress(ValueId address);
+  void passEvent(const Plan::Event &event);
   void finishReturnStack();
   void dropSurplus();
 
@@ -43,6 +44,8 @@ private:
   Estimate result;
   bool lost = false;
   std::array<uint8_t, maxValues> copies = {};
+  /// The copies that products have yet to leave on the stack.
+  std::array<uint8_t, maxValues> leftOver = {};
   /// The values that one instruction can copy.
   ValueSet atHand;
   /// The addresses that A or B holds, or has been paid to hold.
@@ -55,6 +58,8 @@ void Estimator::use(ValueId value) {
   result.needed[value] = true;
   if (copies[value] > 0) {
     --copies[value];
+  } else if (leftOver[value] > 0) {
+    --leftOver[value];
   } else if (atHand[value]) {
     result.cost += move;
   } else {
@@ -70,8 +75,8 @@ void Estimator::make(ValueId value) {
       return useAddress(plan.cells[cell]);
     }
   }
-  auto [kind, opcode, first, second] = plan.values[value].recipe;
-  switch (kind) {
+  Recipe recipe = plan.values[value].recipe;
+  switch (recipe.kind) {
   case Recipe::Kind::Given:
     lost = true;
     return;
@@ -82,14 +87,18 @@ void Estimator::make(ValueId value) {
                        : model.get(Opcode::FetchP);
     return;
   case Recipe::Kind::Computed:
-    result.cost += move;
-    use(first);
-    if (second != junk)
-      use(second);
+    result.cost += recipe.count > 1 ? plan.findRun(recipe)->leastCost : move;
+    ++result.steps;
+    use(recipe.first);
+    if (recipe.second != junk)
+      use(recipe.second);
     return;
-  case Recipe::Kind::Read:
-    lost |= first < state.events;
+  case Recipe::Kind::Result:
+    lost |= recipe.count < state.events;
     return;
+  case Recipe::Kind::LowHalf:
+    lost |= recipe.count < state.events;
+    [[fallthrough]];
   case Recipe::Kind::Incremented:
     result.cost += move;
     return;
@@ -106,7 +115,9 @@ void Estimator::useAddress(ValueId address) {
 void Estimator::loadAddress(ValueId address) {
   result.needed[address] = addressed[address] = true;
   const Plan::Value &value = plan.values[address];
-  if (value.recipe.kind == Recipe::Kind::Incremented)
+  if (value.recipe.kind == Recipe::Kind::Incremented ||
+      (value.recipe.kind == Recipe::Kind::LowHalf &&
+       value.recipe.count >= state.events))
     return;
   // An access to the cell before it gets A there for nothing.
   for (ValueId cell : plan.cells)
@@ -115,6 +126,30 @@ void Estimator::loadAddress(ValueId address) {
       return;
   result.cost += move;
   use(address);
+}
+
+void Estimator::passEvent(const Plan::Event &event) {
+  ++result.steps;
+  switch (event.kind) {
+  case Plan::Event::Kind::Write:
+    use(event.t);
+    [[fallthrough]];
+  case Plan::Event::Kind::Read:
+    result.cost += model.get(Opcode::Fetch);
+    return useAddress(event.a);
+  case Plan::Event::Kind::Sum:
+    result.cost += move;
+    use(event.s);
+    return use(event.t);
+  case Plan::Event::Kind::Product:
+    result.cost += plan.runs[event.steps].leastCost;
+    useAddress(event.a);
+    use(event.s);
+    use(event.t);
+    // A product leaves its multiplicand where it was.
+    ++leftOver[event.s];
+    return;
+  }
 }
 
 void Estimator::finishReturnStack() {
@@ -168,17 +203,14 @@ std::optional<Estimate> Estimator::run() {
     if (plan.goal[reg] != junk && plan.goal[reg] != state[reg])
       loadAddress(plan.goal[reg]);
   }
-  for (const Plan::Event &event : llvm::drop_begin(plan.events, state.events)) {
-    result.cost += model.get(Opcode::Fetch);
-    useAddress(event.address);
-    if (event.isStore)
-      use(event.value);
-  }
+  for (const Plan::Event &event : llvm::drop_begin(plan.events, state.events))
+    passEvent(event);
   for (unsigned cell = 0; cell < plan.cells.size(); ++cell) {
     ValueId value = plan.goal.cells[cell];
     result.needed[value] = true;
     if (value != junk && value != state.cells[cell]) {
       result.cost += model.get(Opcode::Store);
+      ++result.steps;
       useAddress(plan.cells[cell]);
       use(value);
     }

@@ -1,4 +1,4 @@
-//===- Estimate.h - What it takes to finish a plan --------------*- C++ -*-===//
+//===- Estimate.h - What it takes to finish a plan ------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -7,17 +7,16 @@
 #ifndef ESPALIER_PASSES_SUPEROPTIMIZE_ESTIMATE_H
 #define ESPALIER_PASSES_SUPEROPTIMIZE_ESTIMATE_H
 
-#include "Cost.h"
 #include "Plan.h"
 
 namespace espalier::superopt {
-
-using ValueSet = std::bitset<maxValues>;
 
 struct Estimate {
   /// The operations, copies and drops that are still to come. It leaves out
   /// nops and most of the work of getting values into position.
   Cost cost = 0;
+  /// How many of those are operations or events.
+  unsigned steps = 0;
   /// The values that are still of use.
   ValueSet needed;
 };

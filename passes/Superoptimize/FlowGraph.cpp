@@ -8,7 +8,6 @@
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
-#include "llvm/ADT/MapVector.h"
 
 using namespace espalier;
 using namespace espalier::superopt;
@@ -65,9 +64,13 @@ bool GraphBuilder::isCodeAddress(Operand operand) const {
 Error GraphBuilder::checkItems() const {
   bool takesAddress =
       (node.a && isCodeAddress(*node.a)) || (node.b && isCodeAddress(*node.b));
+  bool isIdle = false;
   for (const Item &item : node.items) {
-    if (item.verbatim)
-      return refuse("its slots are laid out by hand");
+    if (item.verbatim && !ga144::isControl(item.opcode))
+      return refuse("others may depend on its layout");
+    if (item.verbatim && isLoopEnd(item.opcode) && isIdle)
+      return refuse("it has a delay loop, so its timing may matter");
+    isIdle = item.kind == Item::Kind::Label || (isIdle && item.is(Opcode::Nop));
     if (item.kind == Item::Kind::Literal || item.kind == Item::Kind::Data)
       takesAddress |= isCodeAddress(item.operand);
     else if (ga144::advancesP(item.opcode) || item.opcode == Opcode::Exchange)
@@ -162,45 +165,4 @@ llvm::Expected<FlowGraph> GraphBuilder::build() {
 
 llvm::Expected<FlowGraph> FlowGraph::build(const ga144::NodeProgram &node) {
   return GraphBuilder(node).build();
-}
-
-std::vector<FlowGraph::Loop> FlowGraph::findLoops() const {
-  llvm::MapVector<StepId, llvm::SmallVector<StepId, 2>> latches;
-  llvm::BitVector seen(steps.size());
-  llvm::BitVector onPath(steps.size());
-  // Each step of the current path, and how many of its edges were followed.
-  llvm::SmallVector<std::pair<StepId, unsigned>> path = {{0, 0}};
-  while (!path.empty()) {
-    auto &[id, followed] = path.back();
-    seen.set(id);
-    onPath[id] = followed < steps[id].successors.size();
-    if (!onPath[id]) {
-      path.pop_back();
-      continue;
-    }
-    StepId to = steps[id].successors[followed++].to;
-    if (onPath[to])
-      latches[to].push_back(id);
-    else if (!seen[to])
-      path.emplace_back(to, 0);
-  }
-
-  std::vector<Loop> loops;
-  for (auto &[header, from] : latches)
-    loops.push_back({header, from});
-  return loops;
-}
-
-llvm::BitVector FlowGraph::getBody(const Loop &loop) const {
-  llvm::BitVector body(steps.size());
-  body.set(loop.header);
-  auto worklist = llvm::to_vector(loop.latches);
-  while (!worklist.empty()) {
-    StepId id = worklist.pop_back_val();
-    if (body[id])
-      continue;
-    body.set(id);
-    llvm::append_range(worklist, steps[id].predecessors);
-  }
-  return body;
 }

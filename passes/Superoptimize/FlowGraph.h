@@ -42,16 +42,6 @@ public:
 
   /// The first step is the entry.
   std::vector<Step> steps;
-
-  /// A cycle, as its first step and the steps that lead back to that.
-  struct Loop {
-    StepId header;
-    llvm::SmallVector<StepId, 2> latches;
-  };
-  std::vector<Loop> findLoops() const;
-
-  /// The steps of `loop`, inner loops and subroutines included.
-  llvm::BitVector getBody(const Loop &loop) const;
 };
 
 /// The error for code that the superoptimizer has to leave alone.

@@ -11,35 +11,6 @@
 using namespace espalier;
 using namespace espalier::superopt;
 
-void State::shuffle(Opcode opcode) {
-  switch (opcode) {
-  case Opcode::Drop:
-    pop();
-    return;
-  case Opcode::Dup:
-    return push(registers[regT]);
-  case Opcode::Over:
-    return push(registers[regS]);
-  case Opcode::GetA:
-    return push(registers[regA]);
-  case Opcode::Pop:
-    return push(pop<regR>());
-  case Opcode::Push:
-    return push<regR>(pop());
-  case Opcode::SetA:
-    registers[regA] = pop();
-    return;
-  case Opcode::SetB:
-    // B serves only as an address, so the bits that it loses do not matter.
-    registers[regB] = pop();
-    return;
-  case Opcode::Nop:
-    return;
-  default:
-    llvm_unreachable("the opcode does more than move values");
-  }
-}
-
 ValueId Plan::find(const Samples &samples) const {
   for (unsigned id = junk + 1; id < values.size(); ++id)
     if (values[id].samples.front() == samples.front() &&
@@ -60,6 +31,25 @@ ValueId Plan::intern(const Samples &samples, Recipe recipe) {
   return values.size() - 1;
 }
 
+ValueId Plan::compute(Recipe recipe) {
+  return intern(superopt::compute(recipe.opcode, values[recipe.second].samples,
+                                  values[recipe.first].samples, recipe.count),
+                recipe);
+}
+
+Plan::Event Plan::addEvent(Event event) {
+  if (event.kind == Event::Kind::Product) {
+    Samples high = values[event.t].samples;
+    Samples low = values[event.a].samples;
+    multiply(runs[event.steps].code, values[event.s].samples, high, low);
+    uint8_t number = events.size();
+    event.result =
+        intern(high, {.kind = Recipe::Kind::Result, .count = number});
+    event.low = intern(low, {.kind = Recipe::Kind::LowHalf, .count = number});
+  }
+  return events.emplace_back(event);
+}
+
 Samples Plan::increment(ValueId address) const {
   Samples samples = values[address].samples;
   for (Word &word : samples)
@@ -67,126 +57,138 @@ Samples Plan::increment(ValueId address) const {
   return samples;
 }
 
+unsigned Plan::addRun(CodeRef code, const CostModel &model) {
+  Code flat = unroll(code);
+  runs.push_back(
+      {Code(code),
+       contains(flat, Opcode::MultiplyStep) ? Opcode::Nop : flat.front().opcode,
+       unsigned(flat.size()), model.getLeast(code)});
+  return runs.size() - 1;
+}
+
+const Plan::Run *Plan::findRun(Recipe recipe) const {
+  for (const Run &run : runs)
+    if (run.shift == recipe.opcode && run.count == recipe.count)
+      return &run;
+  return nullptr;
+}
+
 namespace {
 
-class Tracer {
+class Rebuilder {
 public:
-  /// With `tracksRam`, accesses to RAM are not events.
-  Tracer(TestSuite &tests, bool tracksRam)
-      : tests(tests), tracksRam(tracksRam) {}
+  Rebuilder(const Plan &old, ValueId original, ValueId replacement)
+      : old(old), original(original), replacement(replacement),
+        copies(old.values.size(), junk) {}
 
-  std::optional<Plan> run(const Window &window);
-
-  /// Whether an event may have touched a cell.
-  bool mayAlias = false;
+  std::optional<Plan> run();
 
 private:
-  void runInstruction(Instruction instruction);
-  void access(Opcode opcode);
-  ValueId *getCell(ValueId address);
+  ValueId keep(ValueId id);
+  ValueId make(ValueId id);
+  ValueId get(ValueId id);
+  void copyStart();
+  void copyEvent(Plan::Event event);
 
-  TestSuite &tests;
-  bool tracksRam;
-  bool tooManyCells = false;
+  const Plan &old;
+  ValueId original;
+  ValueId replacement;
   Plan plan;
-  State state;
+  llvm::SmallVector<ValueId, maxValues> copies;
+  bool failed = false;
 };
 
 } // namespace
 
-ValueId *Tracer::getCell(ValueId address) {
-  const Samples &samples = plan.values[address].samples;
-  Word number = samples.front();
-  if (!tracksRam)
-    return nullptr;
-  if (!samples.isConstant() || number >= ga144::ramWords) {
-    mayAlias |= !samples.isConstant() || !(number & ga144::ioBit);
-    return nullptr;
-  }
-  unsigned index = llvm::find(plan.cells, address) - plan.cells.begin();
-  if (index == maxCells) {
-    tooManyCells = true;
-    return nullptr;
-  }
-  if (index == plan.cells.size()) {
-    plan.cells.push_back(address);
-    state.cells[index] = plan.start.cells[index] =
-        plan.intern(tests.get(getRamInput(number)), {});
-  }
-  return &state.cells[index];
+/// Copies a value that does not depend on others.
+ValueId Rebuilder::keep(ValueId id) {
+  const Plan::Value &value = old.values[id];
+  copies[id] = plan.intern(value.samples, value.recipe);
+  if (value.literal)
+    plan.values[copies[id]].literal = value.literal;
+  return copies[id];
 }
 
-void Tracer::access(Opcode opcode) {
-  ValueId address = state[getAddressRegister(opcode)];
-  if (ValueId *cell = getCell(address)) {
-    if (ga144::isStore(opcode))
-      *cell = state.pop();
-    else
-      state.push(*cell);
-  } else if (ga144::isStore(opcode)) {
-    plan.events.push_back({true, address, state.pop()});
-  } else {
-    uint8_t event = plan.events.size();
-    state.push(plan.intern(tests.get(getReadInput(event)),
-                           {Recipe::Kind::Read, opcode, event}));
-    plan.events.push_back({false, address, state[regT]});
-  }
-  if (opcode == Opcode::FetchPlus || opcode == Opcode::StorePlus)
-    state[regA] = plan.intern(plan.increment(address),
-                              {Recipe::Kind::Incremented, opcode, address});
-}
-
-void Tracer::runInstruction(Instruction instruction) {
-  auto [opcode, literal] = instruction;
-  if (instruction.isLiteral()) {
-    Samples samples = Samples::constant(literal.offset);
-    if (!literal.isConstant())
-      samples = compute(Opcode::Add, samples,
-                        tests.get(getLabelInput(literal.label)));
-    state.push(plan.intern(samples, {Recipe::Kind::Literal}));
-    plan.values[state[regT]].literal = literal;
-  } else if (isAccess(opcode)) {
-    access(opcode);
-  } else if (isUnary(opcode) || isBinary(opcode)) {
-    ValueId first = state[regT];
-    ValueId second = isBinary(opcode) ? (state.pop(), state[regT]) : junk;
-    state[regT] = plan.intern(compute(opcode, plan.values[second].samples,
-                                      plan.values[first].samples),
-                              {Recipe::Kind::Computed, opcode, first, second});
-  } else {
-    state.shuffle(opcode);
+ValueId Rebuilder::make(ValueId id) {
+  Recipe recipe = old.values[id].recipe;
+  switch (recipe.kind) {
+  case Recipe::Kind::Given:
+  case Recipe::Kind::Literal:
+    failed |= id == junk;
+    return keep(id);
+  case Recipe::Kind::Computed:
+    // The operand that was in S is likely to be the older one.
+    if (isBinary(recipe.opcode))
+      recipe.second = get(recipe.second);
+    recipe.first = get(recipe.first);
+    return plan.compute(recipe);
+  case Recipe::Kind::Incremented:
+    recipe.first = get(recipe.first);
+    return plan.intern(plan.increment(recipe.first), recipe);
+  default:
+    // Its event is yet to come.
+    failed = true;
+    return junk;
   }
 }
 
-std::optional<Plan> Tracer::run(const Window &window) {
-  plan.values.push_back({Samples::constant(0), {}});
-  for (auto [reg, known] : llvm::enumerate(window.known)) {
-    Samples samples = tests.get(getRegisterInput(reg));
-    for (Word &word : samples)
-      word = (word & known.getUnknown()) | known.ones;
-    state[reg] = plan.intern(samples, {});
+ValueId Rebuilder::get(ValueId id) {
+  if (id == original)
+    id = replacement;
+  if (copies[id] == junk)
+    copies[id] = make(id);
+  return copies[id];
+}
+
+/// Values that nothing uses are kept only where a variation may want them.
+void Rebuilder::copyStart() {
+  for (Register reg : {regT, regS, regR, regA, regB})
+    if (old.start[reg] != junk)
+      keep(old.start[reg]);
+  for (auto [index, address] : llvm::enumerate(old.cells)) {
+    plan.cells.push_back(get(address));
+    plan.start.cells[index] = keep(old.start.cells[index]);
   }
-  plan.start = state;
-  for (Instruction instruction : window.code)
-    runInstruction(instruction);
-  if (tooManyCells || plan.values.size() > maxValues)
+}
+
+void Rebuilder::copyEvent(Plan::Event event) {
+  using Kind = Plan::Event::Kind;
+  if (!event.isAccess())
+    event.s = get(event.s);
+  if (event.kind != Kind::Read)
+    event.t = get(event.t);
+  if (event.kind != Kind::Sum)
+    event.a = get(event.a);
+  ValueId result = event.result;
+  ValueId low = event.low;
+  if (event.kind == Kind::Read || event.kind == Kind::Sum)
+    event.result = keep(result);
+  event = plan.addEvent(event);
+  // A half may happen to equal a value that has a recipe of its own.
+  for (auto [from, to] : {std::pair(result, event.result), {low, event.low}})
+    if (from != junk && copies[from] == junk)
+      copies[from] = to;
+}
+
+std::optional<Plan> Rebuilder::run() {
+  plan.values.push_back(old.values[junk]);
+  plan.runs = old.runs;
+  copyStart();
+  for (const Plan::Event &event : old.events)
+    copyEvent(event);
+  plan.goal = old.goal;
+  for (ValueId &value :
+       llvm::concat<ValueId>(plan.goal.registers, plan.goal.cells))
+    if (value != junk)
+      value = get(value);
+  for (Register reg = 0; reg < numRegisters; ++reg)
+    if (old.start[reg] != junk)
+      plan.start[reg] = plan.find(old.values[old.start[reg]].samples);
+  if (failed || plan.values.size() > maxValues)
     return std::nullopt;
-
-  for (Register reg = 0; reg < numRegisters; ++reg) {
-    if (window.live.registers[reg] && state[reg] == junk)
-      return std::nullopt;
-    plan.goal[reg] = window.live.registers[reg] ? state[reg] : junk;
-  }
-  for (auto [index, address] : llvm::enumerate(plan.cells))
-    if (window.live.ram[plan.values[address].samples.front()])
-      plan.goal.cells[index] = state.cells[index];
-  plan.goal.events = plan.events.size();
   return std::move(plan);
 }
 
-std::optional<Plan> Plan::trace(const Window &window, TestSuite &tests) {
-  Tracer tracer(tests, /*tracksRam=*/true);
-  std::optional<Plan> plan = tracer.run(window);
-  return tracer.mayAlias ? Tracer(tests, /*tracksRam=*/false).run(window)
-                         : plan;
+std::optional<Plan> Plan::rebuild(ValueId original, ValueId replacement) const {
+  return Rebuilder(*this, original, replacement).run();
 }

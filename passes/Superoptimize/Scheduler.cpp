@@ -9,6 +9,10 @@
 // longer needed become junk, so states that differ only in them are the same
 // state.
 //
+// States with equally many operations to go share a queue, and the queues take
+// turns. So a long window gets to its end early and is then improved, and a
+// pure shuffle, which has one queue, is solved exactly.
+//
 //===----------------------------------------------------------------------===//
 
 #include "Scheduler.h"
@@ -17,7 +21,6 @@
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
-#include "llvm/Support/xxhash.h"
 
 #include <queue>
 
@@ -32,11 +35,25 @@ struct Position {
   Cursor cursor;
 
   /// Positions are told apart by this alone: a collision only loses code.
-  uint64_t hash() const {
-    auto bytes = llvm::bit_cast<std::array<uint8_t, sizeof(Position)>>(*this);
-    // DenseMap reserves the greatest keys.
-    return llvm::xxh3_64bits(bytes) >> 1;
-  }
+  uint64_t hash() const { return hashBytes(this, sizeof(*this)); }
+};
+static_assert(std::has_unique_object_representations_v<Position>);
+
+/// What takes one state to the next.
+struct Move {
+  enum class Kind : uint8_t {
+    Start,
+    Single,
+    /// `@p` with the value `index`.
+    Literal,
+    /// `dup or`, which is one move because junk cannot be told from other junk.
+    Clear,
+    /// The run with the number `index`.
+    Run,
+  };
+  Kind kind = Kind::Start;
+  Opcode opcode = Opcode::Nop;
+  uint8_t index = 0;
 };
 
 struct Node {
@@ -44,60 +61,69 @@ struct Node {
   ValueSet needed;
   Cost cost;
   unsigned parent;
-  /// The move from the parent. `dup or` is one move, with the opcode of `or`
-  /// and the value 0, because junk cannot be told from other junk.
-  Opcode opcode;
-  ValueId literal;
+  Move move;
 };
 
 class Scheduler {
 public:
-  Scheduler(const Plan &plan, const CostModel &model, Cost bound);
+  Scheduler(const Plan &plan, const Window &window, const CostModel &model,
+            Cost bound);
 
-  SearchResult run(Cursor start, uint64_t budget);
+  Proposal run(uint64_t budget);
 
 private:
+  /// The negated least cost through a node, and its index. Among equals the
+  /// newest comes first, which is the closest to a goal.
+  using Queue = std::priority_queue<std::pair<int, unsigned>>;
+
   ValueId lookup(Opcode opcode, ValueId s, ValueId t);
-  void expand(unsigned id);
+  bool expandBest(Queue &queue);
   void tryShuffles();
   void tryArithmetic();
+  void tryShifts();
   void tryLiterals();
   void tryAccess(Opcode opcode);
-  void add(const State &state, Opcode opcode, ValueId literal = junk);
-  void add(Node node);
+  void tryArithmeticEvent();
+  void add(const State &state, Opcode opcode) {
+    add(state, {Move::Kind::Single, opcode});
+  }
+  void addRun(State state, const Plan::Run &run);
+  void add(const State &state, Move move);
   bool isGoal(const State &state) const;
   Code getCode(Node node) const;
 
   const Plan &plan;
+  const Window &window;
   const CostModel &model;
-  Cost bound;
   ValueId zero;
   ValueSet literals;
   ValueSet addresses;
   ValueSet cellAddresses;
+  /// The values that several shifts make.
+  llvm::SmallVector<ValueId> shifted;
   /// What `@+` and `!+` make of each value in A.
   std::array<ValueId, maxValues> incremented = {};
   /// One more than the result of each arithmetic opcode that was looked up.
   std::array<std::array<std::array<uint8_t, maxValues>, maxValues>,
-             unaryOpcodes.size() + binaryOpcodes.size()>
+             unsigned(Opcode::Xor) - unsigned(Opcode::MultiplyStep)>
       results = {};
 
   std::vector<Node> nodes;
   llvm::DenseMap<uint64_t, Cost> cheapest;
-  /// The priority of a node and its index. Among equals the newest comes first,
-  /// which is the closest to a goal.
-  std::priority_queue<std::pair<int, unsigned>> queue;
+  /// By the steps that are left. Those beyond the start's share its queue.
+  std::vector<Queue> queues;
   /// The node that is being expanded.
   Node current = {};
   unsigned currentId = 0;
-  SearchResult result;
+  Proposal result;
 };
 
 } // namespace
 
-Scheduler::Scheduler(const Plan &plan, const CostModel &model, Cost bound)
-    : plan(plan), model(model), bound(bound),
-      zero(plan.find(Samples::constant(0))) {
+Scheduler::Scheduler(const Plan &plan, const Window &window,
+                     const CostModel &model, Cost bound)
+    : plan(plan), window(window), model(model),
+      zero(plan.find(Samples::constant(0))), result{.cost = bound} {
   auto noteAddress = [&](ValueId address) {
     addresses.set(address);
     incremented[address] = plan.find(plan.increment(address));
@@ -107,9 +133,14 @@ Scheduler::Scheduler(const Plan &plan, const CostModel &model, Cost bound)
     noteAddress(address);
   }
   for (const Plan::Event &event : plan.events)
-    noteAddress(event.address);
-  for (auto [id, value] : llvm::enumerate(plan.values))
+    if (event.isAccess())
+      noteAddress(event.a);
+  for (auto [id, value] : llvm::enumerate(plan.values)) {
     literals[id] = value.literal.has_value();
+    if (value.recipe.kind == Recipe::Kind::Computed &&
+        plan.findRun(value.recipe))
+      shifted.push_back(id);
+  }
 }
 
 ValueId Scheduler::lookup(Opcode opcode, ValueId s, ValueId t) {
@@ -132,25 +163,44 @@ bool Scheduler::isGoal(const State &state) const {
 
 Code Scheduler::getCode(Node node) const {
   Code code;
-  for (; node.opcode != Opcode::Nop; node = nodes[node.parent]) {
-    code.push_back({node.opcode});
-    if (node.opcode == Opcode::FetchP)
-      code.back().literal = *plan.values[node.literal].literal;
-    else if (node.literal != junk)
+  for (; node.move.kind != Move::Kind::Start; node = nodes[node.parent]) {
+    auto [kind, opcode, index] = node.move;
+    if (kind == Move::Kind::Run)
+      llvm::append_range(code, llvm::reverse(plan.runs[index].code));
+    else if (kind == Move::Kind::Literal)
+      code.push_back({opcode, *plan.values[index].literal});
+    else
+      code.push_back({opcode});
+    if (kind == Move::Kind::Clear)
       code.push_back({Opcode::Dup});
   }
   std::reverse(code.begin(), code.end());
   return code;
 }
 
-void Scheduler::add(Node node) {
+void Scheduler::add(const State &next, Move move) {
   ++result.work;
-  State &state = node.position.state;
-  std::optional<Estimate> rest = estimate(plan, state, model);
-  if (!rest || node.cost + rest->cost >= bound)
+  std::optional<Estimate> rest = estimate(plan, next, model);
+  if (!rest)
     return;
-  node.needed = rest->needed | cellAddresses;
-  for (ValueId &value : llvm::concat<ValueId>(state.registers, state.cells))
+  Node node = {{next, current.position.cursor},
+               rest->needed | cellAddresses,
+               current.cost,
+               currentId,
+               move};
+  auto &[state, cursor] = node.position;
+  if (move.kind == Move::Kind::Clear)
+    node.cost += model.append(Opcode::Dup, cursor);
+  if (move.kind == Move::Kind::Run)
+    node.cost += model.append(plan.runs[move.index].code, cursor);
+  else if (move.kind != Move::Kind::Start)
+    node.cost += model.append(move.opcode, cursor);
+  if (node.cost + rest->cost >= result.cost)
+    return;
+
+  for (ValueId &value : state.registers)
+    value = node.needed[value] ? value : junk;
+  for (ValueId &value : state.cells)
     value = node.needed[value] ? value : junk;
   auto [it, isNew] = cheapest.try_emplace(node.position.hash(), node.cost);
   if (!isNew && it->second <= node.cost)
@@ -158,27 +208,22 @@ void Scheduler::add(Node node) {
   it->second = node.cost;
 
   if (rest->cost == 0 && isGoal(state)) {
-    result.candidates.emplace(node.cost, getCode(node));
-    // Code that costs a nop more may suit what follows the window better.
-    bound = std::min(bound, node.cost + model.get(Opcode::Dup));
+    if (Cost cost = node.cost + model.finish(window, cursor);
+        cost < result.cost)
+      result.merge({getCode(node), cost});
     return;
   }
-  // The estimate is low, so it gets more weight than the cost so far.
-  queue.emplace(-int(2 * node.cost + 3 * rest->cost), nodes.size());
+  if (queues.empty())
+    queues.resize(rest->steps + 1);
+  queues[std::min<size_t>(rest->steps, queues.size() - 1)].emplace(
+      -int(node.cost + rest->cost), nodes.size());
   nodes.push_back(node);
 }
 
-void Scheduler::add(const State &state, Opcode opcode, ValueId literal) {
-  Node node = {{state, current.position.cursor},
-               {},
-               current.cost,
-               currentId,
-               opcode,
-               literal};
-  if (opcode == Opcode::Xor && literal != junk)
-    node.cost += model.append(Opcode::Dup, node.position.cursor);
-  node.cost += model.append(opcode, node.position.cursor);
-  add(node);
+void Scheduler::addRun(State state, const Plan::Run &run) {
+  if (contains(run.code, Opcode::MicroNext))
+    state.passCount();
+  add(state, {Move::Kind::Run, Opcode::Nop, uint8_t(&run - plan.runs.data())});
 }
 
 void Scheduler::tryShuffles() {
@@ -190,7 +235,7 @@ void Scheduler::tryShuffles() {
     next.shuffle(opcode);
     add(next, opcode);
   };
-  Opcode last = current.opcode;
+  Opcode last = current.move.opcode;
   bool copied = last == Opcode::Dup || last == Opcode::Over ||
                 last == Opcode::GetA || last == Opcode::FetchP;
   ValueId top = state[regT];
@@ -222,8 +267,18 @@ void Scheduler::tryArithmetic() {
   for (Opcode opcode : unaryOpcodes)
     tryOpcode(opcode, junk);
   if (state[regS] != junk)
-    for (Opcode opcode : binaryOpcodes)
+    for (Opcode opcode : getBinaryOpcodes(window.extended))
       tryOpcode(opcode, state[regS]);
+}
+
+void Scheduler::tryShifts() {
+  for (ValueId value : shifted) {
+    State next = current.position.state;
+    Recipe recipe = plan.values[value].recipe;
+    if (current.needed[value] &&
+        std::exchange(next[regT], value) == recipe.first)
+      addRun(next, *plan.findRun(recipe));
+  }
 }
 
 void Scheduler::tryLiterals() {
@@ -232,20 +287,23 @@ void Scheduler::tryLiterals() {
     ValueId value = llvm::countr_zero(rest);
     State next = current.position.state;
     next.push(value);
-    add(next, Opcode::FetchP, value);
+    add(next, {Move::Kind::Literal, Opcode::FetchP, value});
   }
   if (current.needed[zero]) {
     State next = current.position.state;
     next.push(junk);
     next.pop();
     next[regT] = zero;
-    add(next, Opcode::Xor, zero);
+    add(next, {Move::Kind::Clear, Opcode::Xor});
   }
 }
 
 void Scheduler::tryAccess(Opcode opcode) {
+  using Kind = Plan::Event::Kind;
+  ValueId address = current.position.state[getAddressRegister(opcode)];
+  if (!addresses[address])
+    return;
   State next = current.position.state;
-  ValueId address = next[getAddressRegister(opcode)];
   bool isStore = ga144::isStore(opcode);
   if (cellAddresses[address]) {
     ValueId &cell =
@@ -260,13 +318,14 @@ void Scheduler::tryAccess(Opcode opcode) {
     if (next.events == plan.events.size())
       return;
     const Plan::Event &event = plan.events[next.events++];
-    if (event.address != address || event.isStore != isStore ||
-        (isStore && next.pop() != event.value))
+    if (event.a != address ||
+        event.kind != (isStore ? Kind::Write : Kind::Read) ||
+        (isStore && next.pop() != event.t))
       return;
     if (!isStore)
-      next.push(event.value);
+      next.push(event.result);
   }
-  if (opcode == Opcode::FetchPlus || opcode == Opcode::StorePlus) {
+  if (advancesA(opcode)) {
     next[regA] = incremented[address];
     if (next[regA] == address || next[regA] == junk)
       return;
@@ -274,32 +333,59 @@ void Scheduler::tryAccess(Opcode opcode) {
   add(next, opcode);
 }
 
-void Scheduler::expand(unsigned id) {
-  current = nodes[id];
-  currentId = id;
-  if (cheapest.lookup(current.position.hash()) < current.cost)
+void Scheduler::tryArithmeticEvent() {
+  State next = current.position.state;
+  if (next.events == plan.events.size())
     return;
+  const Plan::Event &event = plan.events[next.events++];
+  if (event.kind == Plan::Event::Kind::Sum &&
+      std::minmax(next[regS], next[regT]) == std::minmax(event.s, event.t)) {
+    next.pop();
+    next[regT] = event.result;
+    add(next, Opcode::Add);
+  } else if (event.kind == Plan::Event::Kind::Product &&
+             next[regS] == event.s && next[regT] == event.t &&
+             next[regA] == event.a) {
+    next[regT] = event.result;
+    next[regA] = event.low;
+    addRun(next, plan.runs[event.steps]);
+  }
+}
+
+/// Returns whether the queue had anything that could still pay.
+bool Scheduler::expandBest(Queue &queue) {
+  do {
+    if (queue.empty() || Cost(-queue.top().first) >= result.cost)
+      return false;
+    currentId = queue.top().second;
+    current = nodes[currentId];
+    queue.pop();
+  } while (cheapest.lookup(current.position.hash()) < current.cost);
+
   tryShuffles();
   tryLiterals();
   tryArithmetic();
+  tryShifts();
+  tryArithmeticEvent();
   for (Opcode opcode : {Opcode::FetchPlus, Opcode::FetchB, Opcode::Fetch,
                         Opcode::StorePlus, Opcode::StoreB, Opcode::Store})
     tryAccess(opcode);
+  return true;
 }
 
-SearchResult Scheduler::run(Cursor start, uint64_t budget) {
-  add({{plan.start, start}, {}, 0, 0, Opcode::Nop, junk});
-  while (!queue.empty() && result.work < budget) {
-    unsigned id = queue.top().second;
-    queue.pop();
-    expand(id);
-  }
-  result.outOfBudget = !queue.empty();
+Proposal Scheduler::run(uint64_t budget) {
+  current.position.cursor = window.start;
+  add(plan.start, Move());
+  do {
+    result.outOfBudget = false;
+    for (Queue &queue : llvm::reverse(queues))
+      result.outOfBudget |= expandBest(queue);
+  } while (result.outOfBudget && result.work < budget);
   return std::move(result);
 }
 
-SearchResult superopt::schedule(const Plan &plan, Cursor start,
-                                const CostModel &model, Cost bound,
-                                uint64_t budget) {
-  return Scheduler(plan, model, bound).run(start, budget);
+Proposal superopt::schedule(const Plan &plan, const Window &window,
+                            const CostModel &model, Cost bound,
+                            uint64_t budget) {
+  return Scheduler(plan, window, model, bound).run(budget);
 }

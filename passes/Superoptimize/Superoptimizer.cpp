@@ -1,229 +1,213 @@
-//===- Superoptimizer.cpp - Slides a window over a node -------------------===//
+//===- Superoptimizer.cpp - Improves one node -----------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
 //===----------------------------------------------------------------------===//
+//
+// Decides what is tried on a node, and in which order. Cheap searches come
+// first: they leave less for the dear ones to find, and have had their turn if
+// the work runs out.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Superoptimizer.h"
-#include "Context.h"
-#include "Prover.h"
-#include "Search.h"
+#include "Repeats.h"
+#include "Seams.h"
 
 #include "llvm/ADT/STLExtras.h"
 
+#include <variant>
+
 using namespace espalier;
 using namespace espalier::superopt;
-using ga144::Item;
 
 namespace {
 
-struct Budget {
-  /// The window of each sweep. Short ones come first: they are cheap, and leave
-  /// less for the long ones to find.
-  llvm::ArrayRef<unsigned> lengths;
-  SearchLimits search;
-  /// For the whole node, in the units of SearchResult::work.
-  uint64_t work;
-  /// For one proof, in Z3's units.
-  unsigned proof;
+/// Rolls and unrolls loops.
+struct Reshape {};
+/// Tries seams, until this share of the node's work is spent.
+struct Sew {
+  bool thorough;
+  double until;
+};
+using Stage = std::variant<Sweep, Reshape, Sew>;
+
+struct Strategy {
+  llvm::ArrayRef<Stage> stages;
+  /// The most work for one node, and for a whole chip.
+  uint64_t nodeWork;
+  uint64_t chipWork;
 };
 
-constexpr std::array<unsigned, 4> quickLengths = {6, 12, 20, 8};
-constexpr Budget quickBudget = {
-    quickLengths, {4000, 2, 400}, 2'000'000, 500'000};
-constexpr std::array<unsigned, 8> thoroughLengths = {
-    6, 12, 20, 8, 16, maxWindowLength, 24, 12};
-constexpr Budget thoroughBudget = {
-    thoroughLengths, {50'000, 4, 4000}, 40'000'000, 5'000'000};
+using enum Method;
+using enum Sweep::Extent;
 
-/// The searches of one window that may end in a counterexample.
-constexpr unsigned maxAttempts = 4;
-/// The work that one call of the prover counts as.
-constexpr unsigned proofWork = 5000;
+constexpr Stage quickStages[] = {
+    Sweep{Schedule, 6, 2000},
+    Sweep{Schedule, 14, 4000},
+    Sew{false, 0.7},
+    Reshape{},
+    Sweep{Schedule, 8, 2000, Loose},
+};
+constexpr Stage thoroughStages[] = {
+    Sweep{Schedule, 6, 2000},
+    Sweep{Schedule, 14, 4000},
+    Sweep{Schedule, 10, 20'000},
+    Sweep{Schedule, 24, 40'000, Busy},
+    Sew{true, 0.5},
+    Sweep{Enumerate, 12, 300'000, Busy},
+    Sweep{Narrow, 8, 100'000, Busy},
+    Sweep{Anneal, 32, 200'000, Busy},
+    Sweep{Schedule, 14, 20'000},
+    Reshape{},
+    Sweep{Schedule, 8, 10'000, Loose},
+};
+constexpr Strategy quickStrategy = {quickStages, 2'000'000, 40'000'000};
+constexpr Strategy thoroughStrategy = {thoroughStages, 60'000'000, 900'000'000};
+
+/// What merges the halves of a seam with the code around them.
+constexpr Sweep mendingSweeps[] = {{Schedule, 8, 1000, Fresh},
+                                   {Schedule, 20, 2000, Fresh}};
+constexpr Sweep boundingSweep = {Enumerate, 32, 10'000'000};
 
 class Superoptimizer {
 public:
-  Superoptimizer(ga144::NodeProgram &node, Context context,
-                 const Options &options);
+  Superoptimizer(Editor editor, const Options &options, uint64_t budget,
+                 RewriteCache &cache)
+      : editor(std::move(editor)),
+        slider(options, this->editor.getCost().words, budget, cache),
+        budget(budget) {}
 
-  Statistics run();
+  void run(const Sweep &sweep) { slider.run(editor, sweep); }
+  void run(Reshape);
+  void run(Sew sew);
+
+  Editor editor;
+  Slider slider;
 
 private:
-  enum class Outcome { Gain, NoGain, OutOfBudget, Refuted };
+  bool reshapeOne(llvm::SmallVector<unsigned> &refused);
+  bool trySeam(const Junction &junction, const Seam &seam);
 
-  /// The node with one window replaced.
-  struct Rewrite {
-    ga144::NodeProgram node;
-    std::vector<double> frequencies;
-    NodeCost cost;
-    const Code *code;
-  };
-
-  Goal getGoal() const {
-    return cost.words > ga144::ramWords ? Goal::Size : goal;
-  }
-  void sweep(unsigned length);
-  unsigned fill(unsigned begin, unsigned length) const;
-  Outcome improve(unsigned begin, unsigned end);
-  Item makeItem(Instruction instruction, llvm::ArrayRef<Item> replaced,
-                unsigned near) const;
-  Rewrite splice(unsigned begin, unsigned end, const Code &code) const;
-  Outcome commit(Rewrite &rewrite, Window &window, unsigned begin);
-
-  ga144::NodeProgram &node;
-  Context context;
-  Goal goal;
-  const Budget &budget;
-  Search search;
-  Prover prover;
-  /// They stay as first estimated, so that all costs can be compared.
-  std::vector<double> frequencies;
-  std::vector<ga144::Placement> placements;
-  NodeCost cost;
-  uint64_t work = 0;
-  Statistics statistics;
+  uint64_t budget;
 };
 
 } // namespace
 
-Superoptimizer::Superoptimizer(ga144::NodeProgram &node, Context context,
-                               const Options &options)
-    : node(node), context(std::move(context)), goal(options.goal),
-      budget(options.thorough ? thoroughBudget : quickBudget),
-      search(budget.search, options.seed), prover(budget.proof),
-      placements(ga144::getPlacements(node)) {
-  for (unsigned index = 0; index < node.items.size(); ++index)
-    frequencies.push_back(this->context[index].frequency);
-  cost = NodeCost::measure(node, frequencies);
-}
-
-/// Takes the item that had the same instruction, the nearest to `near`, which
-/// keeps its origin and the name in its literal.
-Item Superoptimizer::makeItem(Instruction instruction,
-                              llvm::ArrayRef<Item> replaced,
-                              unsigned near) const {
-  for (unsigned distance = 0; distance < replaced.size(); ++distance)
-    for (unsigned index : {near + distance, near - distance})
-      if (index < replaced.size() &&
-          context.getInstruction(replaced[index]) == instruction)
-        return replaced[index];
-  Origin origin = replaced[near].origin;
-  return instruction.isLiteral()
-             ? Item::literal(instruction.literal, origin)
-             : Item::instruction(instruction.opcode, origin);
-}
-
-Superoptimizer::Rewrite Superoptimizer::splice(unsigned begin, unsigned end,
-                                               const Code &code) const {
-  auto replaced = llvm::ArrayRef(node.items).slice(begin, end - begin);
-  llvm::SmallVector<Item> items;
-  for (auto [index, instruction] : llvm::enumerate(code))
-    items.push_back(
-        makeItem(instruction, replaced, index * replaced.size() / code.size()));
-
-  Rewrite rewrite = {node, frequencies, {}, &code};
-  auto replace = [&](auto &all, const auto &part) {
-    all.insert(all.erase(all.begin() + begin, all.begin() + end), part.begin(),
-               part.end());
+/// Makes the change that gains the most for each word that it takes.
+bool Superoptimizer::reshapeOne(llvm::SmallVector<unsigned> &refused) {
+  const NodeCost &before = editor.getCost();
+  auto getMerit = [&](const NodeCost &after) {
+    if (slider.getGoal(before) == Goal::Size)
+      return std::pair<double, double>(before.words - after.words,
+                                       before.ticks - after.ticks);
+    double taken = std::max<int>(after.words - before.words, 0);
+    return std::pair<double, double>(taken == 0, (before.ticks - after.ticks) /
+                                                     std::max(taken, 1.0));
   };
-  replace(rewrite.node.items, items);
-  replace(rewrite.frequencies, std::vector(code.size(), frequencies[begin]));
-  rewrite.cost = NodeCost::measure(rewrite.node, rewrite.frequencies);
-  return rewrite;
-}
 
-/// `window` forgets what is not also known in the new code. In a loop, a
-/// rewrite could otherwise rely on a value that only the code it replaces had
-/// set.
-Superoptimizer::Outcome Superoptimizer::commit(Rewrite &rewrite, Window &window,
-                                               unsigned begin) {
-  work += proofWork;
-  std::optional<Context> newContext =
-      llvm::expectedToOptional(Context::analyze(rewrite.node));
-  if (!newContext ||
-      llvm::errorToBool(ga144::packNode(rewrite.node).takeError()))
-    return Outcome::NoGain;
-  for (auto [known, now] :
-       llvm::zip_equal(window.known, (*newContext)[begin].known))
-    known = known.meet(now);
-
-  Proof proof = prover.prove(window, *rewrite.code);
-  if (proof.verdict == Proof::Verdict::Unknown) {
-    ++statistics.unknown;
-    return Outcome::OutOfBudget;
-  }
-  if (proof.verdict == Proof::Verdict::Refuted) {
-    ++statistics.refuted;
-    search.learn(proof.counterexample);
-    return Outcome::Refuted;
-  }
-  ++statistics.proved;
-  node = std::move(rewrite.node);
-  context = std::move(*newContext);
-  frequencies = std::move(rewrite.frequencies);
-  placements = ga144::getPlacements(node);
-  cost = rewrite.cost;
-  return Outcome::Gain;
-}
-
-Superoptimizer::Outcome Superoptimizer::improve(unsigned begin, unsigned end) {
-  Window window = context.getWindow(node, begin, end);
-  window.start = getCursor(node, placements, begin);
-  ++statistics.windows;
-  for (unsigned attempt = 0; attempt < maxAttempts; ++attempt) {
-    SearchResult result = search.improve(window, getGoal());
-    work += result.work;
-    std::optional<Rewrite> best;
-    for (const Code &code : llvm::make_second_range(result.candidates)) {
-      Rewrite rewrite = splice(begin, end, code);
-      work += node.items.size();
-      if (rewrite.cost.isBetterThan(best ? best->cost : cost, getGoal()))
-        best = std::move(rewrite);
+  Repeat best;
+  Code bestCode;
+  std::pair<double, double> bestMerit;
+  for (const Repeat &repeat : findRepeats(editor)) {
+    if (llvm::is_contained(refused, repeat.begin))
+      continue;
+    for (const Code &code : repeat.getForms()) {
+      NodeCost after = editor.draft(repeat.begin, repeat.end, code).cost;
+      if (slider.prefers(after, before) &&
+          (bestCode.empty() || getMerit(after) > bestMerit))
+        std::tie(best, bestCode, bestMerit) =
+            std::tuple(repeat, code, getMerit(after));
     }
-    if (!best)
-      return result.outOfBudget ? Outcome::OutOfBudget : Outcome::NoGain;
-    if (Outcome outcome = commit(*best, window, begin);
-        outcome != Outcome::Refuted)
-      return outcome;
   }
-  return Outcome::OutOfBudget;
+  if (bestCode.empty())
+    return false;
+  if (!slider.replace(editor, best.begin, best.end, bestCode))
+    refused.push_back(best.begin);
+  return true;
 }
 
-/// The end of the longest window at `begin` of at most `length` items.
-unsigned Superoptimizer::fill(unsigned begin, unsigned length) const {
-  unsigned end = begin;
-  while (context[begin].separable && end - begin < length &&
-         context[end].rewritable)
-    ++end;
-  return end > begin && !context[end].separable ? end - 1 : end;
+void Superoptimizer::run(Reshape) {
+  // The repeats that have no room on the stacks for a count.
+  llvm::SmallVector<unsigned> refused;
+  while (reshapeOne(refused))
+    ;
 }
 
-void Superoptimizer::sweep(unsigned length) {
-  unsigned limit = length;
-  for (unsigned begin = 0; begin < node.items.size() && work < budget.work;) {
-    unsigned end = fill(begin, limit);
-    Outcome outcome = end > begin ? improve(begin, end) : Outcome::NoGain;
-    limit = length;
-    if (outcome == Outcome::OutOfBudget)
-      limit = (end - begin) * 2 / 3;
-    else if (outcome == Outcome::NoGain)
-      begin += std::max(1U, context[end].rewritable ? (end - begin) / 3
-                                                    : end - begin);
+bool Superoptimizer::trySeam(const Junction &junction, const Seam &seam) {
+  Editor trial = editor;
+  unsigned proved = slider.statistics.proved;
+  if (!trial.insert(junction, seam, slider.prover, slider.statistics.work))
+    return false;
+  for (const Sweep &sweep : mendingSweeps)
+    slider.run(trial, sweep);
+  if (!slider.prefers(trial.getCost(), editor.getCost())) {
+    slider.statistics.proved = proved;
+    return false;
+  }
+  ++slider.statistics.proved;
+  editor = std::move(trial);
+  return true;
+}
+
+void Superoptimizer::run(Sew sew) {
+  // A seam moves items, but leaves the junctions and their order.
+  llvm::SmallVector<Junction, 0> junctions = findJunctions(editor);
+  for (unsigned index = 0; index < junctions.size(); ++index) {
+    for (const Seam &seam :
+         proposeSeams(editor, junctions[index], sew.thorough)) {
+      if (slider.statistics.work > sew.until * budget ||
+          index >= junctions.size())
+        return;
+      if (trySeam(junctions[index], seam))
+        junctions = findJunctions(editor);
+    }
   }
 }
 
-Statistics Superoptimizer::run() {
-  statistics.wordsBefore = cost.words;
-  for (unsigned length : budget.lengths)
-    sweep(length);
-  statistics.wordsAfter = cost.words;
+llvm::Expected<Statistics>
+superopt::superoptimize(ga144::NodeProgram &node, const Options &options,
+                        RewriteCache &cache,
+                        llvm::function_ref<void(double)> report) {
+  llvm::Expected<Editor> editor = Editor::create(node, options.premises);
+  if (!editor)
+    return editor.takeError();
+  Strategy strategy = options.thorough ? thoroughStrategy : quickStrategy;
+  Superoptimizer optimizer(
+      std::move(*editor), options,
+      std::min<uint64_t>(strategy.nodeWork, options.share * strategy.chipWork),
+      cache);
+  Statistics &statistics = optimizer.slider.statistics;
+  statistics.wordsBefore = optimizer.editor.getCost().words;
+  for (const Stage &stage : strategy.stages) {
+    std::visit([&](const auto &step) { optimizer.run(step); }, stage);
+    report(1.0 / strategy.stages.size());
+  }
+  statistics.wordsAfter = optimizer.editor.getCost().words;
+  node = optimizer.editor.getNode();
   return statistics;
 }
 
-llvm::Expected<Statistics> superopt::superoptimize(ga144::NodeProgram &node,
-                                                   const Options &options) {
-  llvm::Expected<Context> context = Context::analyze(node);
-  if (!context)
-    return context.takeError();
-  return Superoptimizer(node, std::move(*context), options).run();
+llvm::SmallVector<Bound> superopt::findBounds(const ga144::NodeProgram &node,
+                                              const Options &options,
+                                              RewriteCache &cache) {
+  llvm::SmallVector<Bound> bounds;
+  std::optional<Editor> editor =
+      llvm::expectedToOptional(Editor::create(node, options.premises));
+  Slider slider(options, 0, 0, cache);
+  for (unsigned begin = 0; editor && begin < editor->size(); ++begin) {
+    llvm::SmallVector<unsigned> ends =
+        Slider::fill(*editor, begin, boundingSweep);
+    if (ends.empty())
+      continue;
+    Window window = editor->getWindow(begin, ends.back(), Goal::Size);
+    if (llvm::any_of(window.code, [](Instruction instruction) {
+          return isArithmetic(instruction.opcode);
+        }))
+      bounds.push_back(
+          {node.items[begin].origin, getSlots(unroll(window.code)),
+           slider.ask(window, Goal::Size, boundingSweep).lowerBound});
+    begin = ends.back() - 1;
+  }
+  return bounds;
 }

@@ -1,4 +1,4 @@
-//===- Superoptimizer.h - Slides a window over a node -----------*- C++ -*-===//
+//===- Superoptimizer.h - Improves one node -------------------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -7,33 +7,29 @@
 #ifndef ESPALIER_PASSES_SUPEROPTIMIZE_SUPEROPTIMIZER_H
 #define ESPALIER_PASSES_SUPEROPTIMIZE_SUPEROPTIMIZER_H
 
-#include "Cost.h"
+#include "Slider.h"
 
 namespace espalier::superopt {
 
-struct Options {
-  Goal goal = Goal::Time;
-  /// Spends some twenty times the work on longer windows.
-  bool thorough = false;
-  /// Chooses the tests.
-  uint64_t seed = 1;
+/// Replaces parts of `node` with cheaper code that is proved equivalent. Fails,
+/// giving the reason and changing nothing, for code that cannot be modelled.
+/// Tells `report` what share of the job it has just done.
+llvm::Expected<Statistics> superoptimize(
+    ga144::NodeProgram &node, const Options &options, RewriteCache &cache,
+    llvm::function_ref<void(double)> report = [](double) {});
+
+/// What exhaustive search says of a run of arithmetic.
+struct Bound {
+  Origin origin;
+  unsigned slots;
+  /// No code for it has fewer slots.
+  unsigned leastSlots;
 };
 
-struct Statistics {
-  unsigned wordsBefore = 0;
-  unsigned wordsAfter = 0;
-  unsigned windows = 0;
-  /// The rewrites that were made, and those that the prover did not allow.
-  unsigned proved = 0;
-  unsigned refuted = 0;
-  unsigned unknown = 0;
-};
-
-/// Replaces windows of `node` with cheaper code that is proved equivalent. The
-/// node never grows, and while it does not fit the goal is size. Fails, giving
-/// the reason and changing nothing, for code that cannot be modelled.
-llvm::Expected<Statistics> superoptimize(ga144::NodeProgram &node,
-                                         const Options &options);
+/// Searches each longest run of arithmetic without accesses or `+*`.
+llvm::SmallVector<Bound> findBounds(const ga144::NodeProgram &node,
+                                    const Options &options,
+                                    RewriteCache &cache);
 
 } // namespace espalier::superopt
 

@@ -1,4 +1,4 @@
-//===- Synthesizer.h - The search for cheaper expressions -------*- C++ -*-===//
+//===- Synthesizer.h - The search for other expressions -------------------===//
 //
 // Part of Espalier. See LICENSE for terms.
 //
@@ -7,40 +7,37 @@
 #ifndef ESPALIER_PASSES_SUPEROPTIMIZE_SYNTHESIZER_H
 #define ESPALIER_PASSES_SUPEROPTIMIZE_SYNTHESIZER_H
 
-#include "Cost.h"
 #include "Plan.h"
-
-#include "llvm/ADT/DenseMap.h"
 
 namespace espalier::superopt {
 
-/// Finds other ways to compute the values of a plan.
+/// Finds other ways to compute the values of a plan. Another expression has to
+/// agree with a value only in the bits that matter.
 class Synthesizer {
 public:
-  /// An expression, operands first. A term without an opcode is a constant or a
-  /// value that the plan already has.
-  struct Term {
-    Samples samples;
-    Opcode opcode = Opcode::Nop;
-    unsigned first = 0;
-    unsigned second = 0;
-    /// Of the whole tree.
-    Cost cost = 0;
-  };
-  using Expression = llvm::SmallVector<Term, 0>;
-
   /// `tableSize` bounds the expressions that are enumerated for one value.
-  explicit Synthesizer(unsigned tableSize) : tableSize(tableSize) {}
+  Synthesizer(const Plan &plan, const Window &window, const CostModel &model,
+              unsigned tableSize);
 
-  /// Copies of `plan`, each with another expression for one value.
-  llvm::SmallVector<Plan, 0> vary(const Plan &plan, const CostModel &model,
-                                  uint64_t &work);
+  /// The values that could be made in another way.
+  llvm::SmallVector<ValueId> getRoots() const;
+
+  /// Copies of the plan with another expression for `root`, which costs no
+  /// more than the one that it has.
+  llvm::SmallVector<Plan, 0> vary(ValueId root, uint64_t &work) const;
 
 private:
+  void use(ValueId value, Word bits = ga144::wordMask);
+  void useEvents();
+  ValueSet getCone(ValueId root) const;
+  ValueSet getLater(ValueId root) const;
+
+  const Plan &plan;
+  const Window &window;
+  const CostModel &model;
   unsigned tableSize;
-  /// The expressions found so far, by a hash of the one that they can replace.
-  /// Overlapping windows ask the same questions.
-  llvm::DenseMap<uint64_t, llvm::SmallVector<Expression, 0>> answers;
+  std::array<uint8_t, maxValues> uses = {};
+  std::array<Word, maxValues> demanded = {};
 };
 
 } // namespace espalier::superopt

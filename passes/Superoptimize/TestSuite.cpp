@@ -6,6 +6,9 @@
 
 #include "TestSuite.h"
 
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/xxhash.h"
+
 using namespace espalier;
 using namespace espalier::superopt;
 
@@ -24,6 +27,19 @@ struct Calculator : ga144::Registers<Word>, ga144::WordArithmetic {
 
 } // namespace
 
+KnownBits Samples::getKnownBits() const {
+  KnownBits known = KnownBits::constant(front());
+  for (Word word : *this)
+    known = {known.zeros & ~word, known.ones & word};
+  return known;
+}
+
+uint64_t Samples::hash() const { return hashBytes(this, sizeof(*this)); }
+
+uint64_t superopt::hashBytes(const void *bytes, size_t size) {
+  return llvm::xxh3_64bits({static_cast<const uint8_t *>(bytes), size}) >> 1;
+}
+
 /// With the opcode a constant, the loop becomes a few vector instructions.
 template <Opcode Operation>
 static Samples computeAll(const Samples &s, const Samples &t) {
@@ -38,7 +54,10 @@ static Samples computeAll(const Samples &s, const Samples &t) {
   return result;
 }
 
-Samples superopt::compute(Opcode opcode, const Samples &s, const Samples &t) {
+Samples superopt::compute(Opcode opcode, const Samples &s, const Samples &t,
+                          unsigned count) {
+  if (count > 1)
+    return compute(opcode, s, compute(opcode, s, t), count - 1);
   switch (opcode) {
   case Opcode::ShiftLeft:
     return computeAll<Opcode::ShiftLeft>(s, t);
@@ -57,23 +76,62 @@ Samples superopt::compute(Opcode opcode, const Samples &s, const Samples &t) {
   }
 }
 
-Samples TestSuite::get(Input input) {
-  constexpr std::array<Word, 5> corners = {0, 1, ga144::wordMask,
-                                           ga144::signBit, ga144::signBit - 1};
-  while (inputs.size() <= input) {
-    Samples &samples = inputs.emplace_back();
-    for (unsigned test = 0; test < numTests; ++test)
-      samples[test] = test < numTests - numSpecialTests
-                          ? random() & ga144::wordMask
-                          : corners[random() % corners.size()];
+void superopt::multiply(CodeRef code, const Samples &s, Samples &t,
+                        Samples &a) {
+  for (Instruction instruction : unroll(code)) {
+    if (instruction.opcode != Opcode::MultiplyStep) {
+      t = compute(instruction.opcode, t, t);
+      continue;
+    }
+    for (unsigned test = 0; test < numTests; ++test) {
+      Calculator machine;
+      machine.s = s[test];
+      machine.t = t[test];
+      machine.a = a[test];
+      ga144::execute(machine, Opcode::MultiplyStep);
+      t[test] = machine.t;
+      a[test] = machine.a;
+    }
   }
-  return inputs[input];
 }
 
-void TestSuite::add(const Example &example) {
-  unsigned test = numTests - 1 - numExamples++ % numSpecialTests;
-  for (auto [input, word] : example) {
-    get(input);
-    inputs[input][test] = word;
+llvm::ArrayRef<Opcode> superopt::getBinaryOpcodes(bool extended) {
+  static constexpr std::array opcodes = {Opcode::Xor, Opcode::And, Opcode::Add};
+  return llvm::ArrayRef(opcodes).drop_back(extended);
+}
+
+/// A word like `word` that `facts` admit, if one is easy to find.
+static Word conform(Word word, const Facts &facts) {
+  if (facts.admits(word))
+    return word;
+  auto force = [&](Word word) {
+    return (word & facts.bits.getUnknown()) | facts.bits.ones;
+  };
+  auto [min, max] = facts.range;
+  for (Word choice : {word, ga144::toWord(min + int(word % (max - min + 1))),
+                      ga144::toWord(max)})
+    if (facts.admits(force(choice)))
+      return force(choice);
+  return force(ga144::toWord(min));
+}
+
+Samples TestSuite::get(Input input, const Facts &facts) const {
+  if (facts.bits.isConstant())
+    return Samples::constant(facts.bits.ones);
+  std::array<int32_t, 5> corners = {0, 1, -1, facts.range.min, facts.range.max};
+  Samples samples;
+  for (unsigned test = 0; test < numTests; ++test) {
+    std::array<uint64_t, 2> name = {seed, uint64_t(input) * numTests + test};
+    uint64_t random = hashBytes(&name, sizeof(name));
+    samples[test] = ga144::toWord(test < numTests - numSpecialTests
+                                      ? int64_t(random)
+                                      : corners[random % corners.size()]);
   }
+  for (auto [index, example] : llvm::enumerate(examples))
+    for (auto [other, word] : example)
+      if (other == input)
+        samples[numTests - 1 - index % numSpecialTests] = word;
+  for (Word &word : samples)
+    word = conform(word, facts);
+  return samples;
 }

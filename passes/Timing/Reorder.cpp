@@ -9,6 +9,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
 #include "passes/Common/Residual.h"
+#include "passes/Common/Transfers.h"
 #include "passes/Timing/OpTimes.h"
 #include "passes/Timing/OrderProblem.h"
 #include "passes/Timing/Timelines.h"
@@ -83,8 +84,8 @@ public:
   void reorder(Block &block, double work);
 
 private:
-  /// Something whose users keep their order: an array or a stream.
-  using Resources = SetVector<const void *>;
+  /// The arrays and streams that an op uses, and whether it changes each.
+  using Resources = llvm::MapVector<const void *, bool>;
 
   const Resources &getResources(Operation *op);
   OrderProblem::Task describe(Operation *op, OrderProblem &problem,
@@ -121,15 +122,17 @@ const Reorderer::Resources &Reorderer::getResources(Operation *op) {
     return found;
   op->walk([&](Operation *nested) {
     if (auto call = dyn_cast<spatial::CallOp>(nested)) {
-      found.insert_range(getResources(call.getSubroutine()));
+      for (auto [resource, changes] : getResources(call.getSubroutine()))
+        found[resource] |= changes;
     } else if (isa<memref::LoadOp, memref::StoreOp>(nested)) {
-      found.insert(nested->getOperands().drop_back().back().getDefiningOp());
+      found[nested->getOperands().drop_back().back().getDefiningOp()] |=
+          isa<memref::StoreOp>(nested);
     } else if (isEndless && (usesHost(nested) || neverEnds(nested))) {
-      found.insert(main);
+      found[main] = true;
     } else if (usesHost(nested)) {
       unsigned partition =
           nested->getParentOfType<spatial::ComputeOp>().getPartition();
-      found.insert(&timelines.getCores()[partition]);
+      found[&timelines.getCores()[partition]] = true;
     }
   });
   return found;
@@ -159,32 +162,34 @@ OrderProblem::Task Reorderer::describe(Operation *op, OrderProblem &problem,
 
 void Reorderer::addDependences(ArrayRef<Operation *> ops,
                                OrderProblem &problem) {
-  // An op is the last user of itself.
-  DenseMap<const void *, unsigned> lastUser;
-  // An actor begins with a receive. So up to the first one, its tasks keep
-  // their order, and its others follow.
-  std::map<unsigned, unsigned> opening;
+  struct History {
+    std::optional<unsigned> writer;
+    SmallVector<unsigned> readers;
+  };
+  DenseMap<const void *, History> histories;
   std::set<unsigned> awake;
   for (auto [number, op, task] : llvm::enumerate(ops, problem.tasks)) {
-    auto follow = [&](const void *key) {
-      if (auto last = lastUser.find(key); last != lastUser.end())
-        task.after.push_back(last->second);
+    auto use = [&](const void *resource, bool changes) {
+      History &history = histories[resource];
+      if (history.writer)
+        task.after.push_back(*history.writer);
+      if (!changes)
+        return history.readers.push_back(number);
+      llvm::append_range(task.after, history.readers);
+      history = {number, {}};
     };
     for (Value input : getInputs(op))
-      if (Operation *producer = input.getDefiningOp())
-        follow(producer);
-    for (const void *resource : getResources(op)) {
-      follow(resource);
-      lastUser[resource] = number;
-    }
-    lastUser[op] = number;
+      use(input.getAsOpaquePointer(), false);
+    for (Value result : op->getResults())
+      use(result.getAsOpaquePointer(), true);
+    for (auto [resource, changes] : getResources(op))
+      use(resource, changes);
+    // An actor begins with a receive. So up to the first one, its tasks keep
+    // their order, and its others follow.
     for (unsigned core : task.cores) {
-      if (!actors.contains(core) || !task.isAnchor)
-        continue;
-      if (opening.contains(core))
-        task.after.push_back(opening[core]);
-      if (!awake.contains(core))
-        opening[core] = number;
+      if (auto actor = actors.find(core);
+          actor != actors.end() && task.isAnchor)
+        use(&*actor, !awake.contains(core));
       if (isa<spatial::MoveOp>(op))
         awake.insert(core);
     }
@@ -224,6 +229,7 @@ void Reorderer::reorder(Block &block, double work) {
 void espalier::reorderMessages(func::FuncOp main, const ReorderStyle &style) {
   if (!hasOnlyPlainEffects(main))
     return;
+  main->setAttr(orderedAttrName, UnitAttr::get(main.getContext()));
   main.walk(divideCompute);
   Scopes scopes(main);
   Reorderer reorderer(main, style);

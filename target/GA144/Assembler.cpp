@@ -11,6 +11,8 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
+#include <set>
+
 using namespace espalier;
 using namespace espalier::ga144;
 using llvm::ArrayRef;
@@ -44,6 +46,7 @@ private:
   Error readPragma(const Token &token);
   Error assembleNode(const Section &section, NodeId id,
                      const AddressBook &previous);
+  void releaseLabels();
   StringRef takeText() {
     return tokens.empty() ? StringRef() : tokens.consume_front().text;
   }
@@ -164,6 +167,25 @@ Error ChipAssembler::assembleNode(const Section &section, NodeId id,
   return Error::success();
 }
 
+/// Labels are verbatim only where that matters: in a node whose words are laid
+/// out by hand, whose addresses have become numbers, or which has both modes.
+void ChipAssembler::releaseLabels() {
+  std::set<NodeId> fixed;
+  for (const Section &section : sections) {
+    for (const Token &token : section.tokens) {
+      if (section.isAsm || token.text == "{")
+        fixed.insert(section.nodes.begin(), section.nodes.end());
+      if (auto foreign = splitForeignName(token.text))
+        fixed.insert(foreign->first);
+    }
+  }
+  for (NodeProgram &node : program.nodes)
+    if (!fixed.contains(node.id) &&
+        llvm::none_of(node.labels, std::mem_fn(&Label::extended)))
+      for (Item &item : node.items)
+        item.verbatim &= item.kind != Item::Kind::Label;
+}
+
 Expected<Program> ChipAssembler::assemble() {
   if (Error error = readSections())
     return error;
@@ -182,8 +204,10 @@ Expected<Program> ChipAssembler::assemble() {
       for (NodeId id : section.nodes)
         if (Error error = assembleNode(section, id, previous))
           return error;
-    if (addresses == previous)
+    if (addresses == previous) {
+      releaseLabels();
       return std::move(program);
+    }
   }
   return Token().fail("the addresses of labels that nodes use in each other do "
                       "not settle; put '..' before those uses");

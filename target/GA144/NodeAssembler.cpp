@@ -39,9 +39,8 @@ std::optional<Word> NodeAssembler::getConstant(const Token &token) {
   return toWord(*number);
 }
 
-/// Splits `name@NODE` or `NODE.name`.
-static std::optional<std::pair<NodeId, StringRef>>
-splitForeignName(StringRef text) {
+std::optional<std::pair<NodeId, StringRef>>
+ga144::splitForeignName(StringRef text) {
   auto [name, suffix] = text.rsplit('@');
   if (auto id = NodeId::fromNumber(parseNumber(suffix).value_or(-1)))
     return std::pair(*id, name);

@@ -19,6 +19,10 @@ namespace espalier::ga144 {
 /// node takes it from the round of assembly before.
 using AddressBook = std::map<std::pair<NodeId, std::string>, Word>;
 
+/// Splits `name@NODE` or `NODE.name`.
+std::optional<std::pair<NodeId, llvm::StringRef>>
+splitForeignName(llvm::StringRef text);
+
 /// Turns the tokens of one node into items. This class knows names and the
 /// directives of both forms. After an error it gives no more tokens, so its
 /// methods need not check each other's results.

@@ -193,11 +193,53 @@ private:
     }
   }
 
+  string mask(const string &value, unsigned bits) {
+    return apply("andi", value, number((1 << bits) - 1));
+  }
+
+  /// Something that has code of its own, or only looks as if it had.
+  string writeIdiom() {
+    unsigned width = below(2) ? 16 : 8 + below(10);
+    string high = pickVariable(), low = mask(pickVariable(), width + !below(8));
+    switch (below(4)) {
+    case 0: {
+      unsigned bits = below(width);
+      string amount = below(2) ? number(bits) : mask(pickVariable(), 3);
+      string rest = below(2) ? apply("subi", number(width), amount)
+                             : number(width - bits);
+      if (below(2))
+        std::swap(amount, rest);
+      high = apply("shli", high, amount);
+      low = apply("shrsi", low, rest);
+      string joined = apply(pickOf({"ori", "xori", "addi"}), high, low);
+      return mask(below(2) ? joined : apply("addi", joined, pickOperand()),
+                  width);
+    }
+    case 1: {
+      string sum = apply("addi", mask(high, width), low);
+      string carry = apply("shrui", sum, number(width));
+      return apply(pickOf({"addi", "subi"}), pickOperand(), carry);
+    }
+    case 2: {
+      string divisor = number(1 + below(1 << width));
+      return apply(pickOf({"remsi", "remui", "divsi"}), low, divisor);
+    }
+    default: {
+      unsigned bits = 1 + below(16);
+      low = apply("shrsi", pickVariable(), number(bits + below(2)));
+      string product = apply("muli", low, mask(high, bits));
+      return apply("shrsi", product, number(below(18)));
+    }
+    }
+  }
+
   void writeHeavy() {
     string lhs = pickNarrow(), rhs = pickNarrow();
     if (!counters.empty() && below(2))
       return scope.push_back(apply(pickOf({"shli", "shrsi", "shrui", "muli"}),
                                    pickOperand(), pick(counters)));
+    if (below(3) == 0)
+      return scope.push_back(writeIdiom());
     switch (below(5)) {
     case 0:
       rhs = below(2) ? number(below(18))

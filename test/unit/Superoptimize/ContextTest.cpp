@@ -12,17 +12,23 @@ using namespace espalier;
 using namespace espalier::superopt;
 
 /// What holds at the label `here`.
-static Context::Point analyze(llvm::StringRef text) {
+static Context::Point analyze(llvm::StringRef text,
+                              const Premises &premises = {}) {
   ga144::NodeProgram node = parseNode(text);
   ga144::Operand here = parseOperand("here", node);
   auto item = llvm::find_if(node.items, [&](const ga144::Item &item) {
     return item.kind == ga144::Item::Kind::Label && item.operand == here;
   });
-  return llvm::cantFail(Context::analyze(node))[item - node.items.begin()];
+  return llvm::cantFail(
+      Context::analyze(node, premises))[item - node.items.begin()];
 }
 
 static unsigned getLive(llvm::StringRef text) {
-  return analyze(text).live.registers.to_ulong() & ~(1U << regB);
+  LiveSet live = analyze(text).live;
+  unsigned registers = 0;
+  for (Register reg = 0; reg < regB; ++reg)
+    registers |= (live.bits[reg] != 0) << reg;
+  return registers;
 }
 
 static std::string getRefusal(llvm::StringRef text) {
@@ -67,15 +73,46 @@ TEST(ContextTest, TracksRamCells) {
 TEST(ContextTest, KnowsWhatHoldsOnAllPaths) {
   Context::Point point =
       analyze("left a! @b if>zero drop 5 jump>here zero: 4 + here: jump>warm");
-  EXPECT_EQ(point.known[regA], KnownBits::constant(0x175));
-  EXPECT_EQ(point.known[regT].ones, 4U);
-  EXPECT_EQ(point.known[regT].getUnknown(), 1U);
+  EXPECT_EQ(point.known[regA].bits, KnownBits::constant(0x175));
+  EXPECT_EQ(point.known[regT].bits.ones, 4U);
+  EXPECT_EQ(point.known[regT].bits.getUnknown(), 1U);
+}
+
+TEST(ContextTest, DemandsOnlyTheBitsThatMatter) {
+  auto getBits = [](const std::string &code, Register reg = regT) {
+    return analyze("here: " + code + " jump>warm").live.bits[reg];
+  };
+  EXPECT_EQ(getBits("2/ 0xF0 and !b"), 0x1E0U);
+  EXPECT_EQ(getBits("+ 0x10 and !b", regS), 0x1FU);
+  EXPECT_EQ(getBits("2* -if>end end:"), 0x10000U);
+  EXPECT_EQ(getBits("+* +* +* !b", regA), 0x7U);
+}
+
+TEST(ContextTest, FollowsRanges) {
+  auto getRange = [](const std::string &code, const Premises &premises = {}) {
+    return analyze(code + " jump>warm", premises).known[regT].range;
+  };
+  EXPECT_EQ(getRange("@b 7 and -3 + 2* here:"), (Range{-6, 8}));
+  EXPECT_EQ(getRange("9 push loop: pop dup push here: !b next>loop"),
+            (Range{0, 9}));
+  EXPECT_EQ(getRange("@b 2/ -if>end here: end2: jump>warm end:"),
+            (Range{-65536, -1}));
+  Premises premises;
+  premises.ports[unsigned(ga144::Port::Up)] = {3, 100};
+  EXPECT_EQ(getRange("@b - here:", premises), (Range{-101, -4}));
+}
+
+TEST(ContextTest, KeepsMemoryOnRequest) {
+  constexpr llvm::StringLiteral text = ",0 main: 0 a! here: ! jump>warm";
+  EXPECT_EQ(analyze(text).live.bits[regT], 0U);
+  EXPECT_EQ(analyze(text, {.keepsMemory = true}).live.bits[regT],
+            ga144::wordMask);
 }
 
 TEST(ContextTest, OnlyLeadingDataHasAFixedAddress) {
   Context::Point point = analyze(",0 x: ,0 main: &x &y here: jump>warm y: ,0");
-  EXPECT_EQ(point.known[regS], KnownBits::constant(1));
-  EXPECT_EQ(point.known[regT], KnownBits());
+  EXPECT_EQ(point.known[regS].bits, KnownBits::constant(1));
+  EXPECT_EQ(point.known[regT].bits, KnownBits());
 }
 
 TEST(ContextTest, WeighsLoops) {
@@ -83,6 +120,10 @@ TEST(ContextTest, WeighsLoops) {
                     "next>inner next>outer jump>warm")
                 .frequency,
             15);
+  EXPECT_EQ(
+      analyze("5 push loop: @b if>skip here: !b skip: next>loop jump>warm")
+          .frequency,
+      3);
 }
 
 TEST(ContextTest, RefusesWhatItCannotModel) {

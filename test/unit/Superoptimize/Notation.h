@@ -62,6 +62,7 @@ inline ga144::NodeProgram parseNode(llvm::StringRef text) {
   return node;
 }
 
+/// A loop is written as its count, `push`, its body and `unext>` its length.
 inline Code parseCode(llvm::StringRef text) {
   Code code;
   for (const ga144::Item &item : parseNode(text).items)
@@ -69,7 +70,7 @@ inline Code parseCode(llvm::StringRef text) {
   return code;
 }
 
-inline std::string printCode(const Code &code) {
+inline std::string printCode(CodeRef code) {
   return llvm::join(
       llvm::map_range(code,
                       [](Instruction instruction) {
@@ -83,7 +84,9 @@ inline std::string printCode(const Code &code) {
 
 /// A window after which the top `results` cells of the data stack are live.
 inline Window parseWindow(llvm::StringRef text, unsigned results) {
-  return {parseCode(text), {}, {(1U << results) - 1, 0}, {}};
+  Window window = {parseCode(text)};
+  std::fill_n(window.live.bits.begin(), results, ga144::wordMask);
+  return window;
 }
 
 } // namespace espalier::superopt

@@ -52,7 +52,7 @@ TEST_F(ProverTest, SeesCellsPushedOutOfTheRings) {
   EXPECT_EQ(check(parseWindow("", 9), "dup drop"), Verdict::Proved);
   EXPECT_EQ(check(parseWindow("", 10), "dup drop"), Verdict::Refuted);
   Window window = parseWindow("", 1);
-  window.live.registers.set(regA - 1);
+  window.live.bits[regA - 1] = 1;
   EXPECT_EQ(check(window, "push pop"), Verdict::Refuted);
 }
 
@@ -80,8 +80,68 @@ TEST_F(ProverTest, AnUnknownAddressMayBeAnyCell) {
 
 TEST_F(ProverTest, UsesKnownBits) {
   Window window = parseWindow("2* 2/", 1);
-  window.known[regT].zeros |= 0x30000;
+  window.known[regT].bits.zeros |= 0x30000;
   EXPECT_EQ(check(window, ""), Verdict::Proved);
+}
+
+TEST_F(ProverTest, UsesRanges) {
+  Window window = parseWindow("-100 + 0x20000 and", 1);
+  window.known[regT].range = {0, 99};
+  EXPECT_EQ(check(window, "0x20000"), Verdict::Proved);
+  window.known[regT].range = {0, 100};
+  EXPECT_EQ(check(window, "0x20000"), Verdict::Refuted);
+}
+
+TEST_F(ProverTest, APromiseHoldsForItsPortAlone) {
+  Window window = parseWindow("left a! @ 255 and", 1);
+  window.ports[unsigned(ga144::Port::Right)] = {0, 255};
+  EXPECT_EQ(check(window, "left a! @"), Verdict::Refuted);
+  window.ports[unsigned(ga144::Port::Left)] = {0, 255};
+  EXPECT_EQ(check(window, "left a! @"), Verdict::Proved);
+}
+
+TEST_F(ProverTest, ComparesOnlyLiveBits) {
+  Window window = parseWindow("255 and", 1);
+  window.live.bits[regT] = 0xFF;
+  EXPECT_EQ(check(window, ""), Verdict::Proved);
+  window.live.bits[regT] = 0x1FF;
+  EXPECT_EQ(check(window, ""), Verdict::Refuted);
+}
+
+TEST_F(ProverTest, RunsLoops) {
+  Window window = parseWindow("2 push 2/ 2/ unext>2", 2);
+  EXPECT_EQ(check(window, "2/ 2/ 2/ 2/ 2/ 2/"), Verdict::Proved);
+  EXPECT_EQ(check(window, "4 push 2/ unext>1"), Verdict::Refuted);
+  EXPECT_EQ(check(window, "over push 2/ unext>1"), Verdict::Unknown);
+}
+
+TEST_F(ProverTest, EveryReadOfIoCounts) {
+  EXPECT_EQ(check(parseWindow("io a! @ @", 2), "io a! @ dup"),
+            Verdict::Refuted);
+  EXPECT_EQ(check(parseWindow("io a! @ drop", 2), ""), Verdict::Refuted);
+}
+
+TEST_F(ProverTest, KeepsTheCarry) {
+  Window window = parseWindow("dup +", 1);
+  window.extended = true;
+  EXPECT_EQ(check(window, "2*"), Verdict::Refuted);
+  window.live = {};
+  EXPECT_EQ(check(window, ""), Verdict::Refuted);
+}
+
+TEST_F(ProverTest, ABranchSeesTheSameCondition) {
+  Window window = {{passBranch(Opcode::If, true)}, {}, {{ga144::wordMask}}};
+  EXPECT_EQ(check(window, "- if>1 -"), Verdict::Refuted);
+  EXPECT_EQ(check(window, "5 a! if>1"), Verdict::Proved);
+}
+
+TEST_F(ProverTest, FindsConstants) {
+  uint64_t work = 0;
+  Window window = parseWindow("3 + 2/ 2/ 2* 2* 1000 +", 1);
+  std::optional<Code> code =
+      findConstants(window, parseCode("0 + 0 and"), work);
+  EXPECT_EQ(printCode(code.value_or(Code())), "1003 + -4 and");
+  EXPECT_FALSE(findConstants(window, parseCode("0 +"), work));
 }
 
 TEST_F(ProverTest, ALabelIsNoNumber) {

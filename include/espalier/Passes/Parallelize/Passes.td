@@ -15,17 +15,19 @@ def ExpandLoops : Pass<"espalier-expand-loops", "::mlir::ModuleOp"> {
     Requires a fabric and a residual `@main` in words. Unrolls the counted loops
     that lie inside `kept` others. Then it turns circular buffers into delay
     lines, divides arrays so that each access has a part of its own, makes
-    variables of the elements that have constant indices, and orders each sum by
-    when its terms arrive. What is left can be cut into a pipeline anywhere.
+    variables of the elements that have constant indices or that the next pass
+    loads again, and orders each sum by when its terms arrive.
 
     With `copies`, it instead puts that many passes of the busiest loop side by
-    side, if the number divides the loop's count.
+    side, if the number divides the loop's count. With `blocks`, it instead
+    distributes arrays over that many partitions, and cuts the loops to match.
 
     Leaves the module unchanged if there is nothing to do, or too much.
   }];
   let options = [
     Option<"kept", "kept", "unsigned", "1", "The levels of loops that stay">,
-    Option<"copies", "copies", "unsigned", "1", "Passes to put side by side">
+    Option<"copies", "copies", "unsigned", "1", "Passes to put side by side">,
+    Option<"blocks", "blocks", "unsigned", "1", "Blocks to cut arrays into">
   ];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "spatial::SpatialDialect"];
