@@ -63,7 +63,7 @@ def keep_computation : Switch<"keep-computation", Compiling,
 def fast_math : Switch<"fast-math", Compiling,
                        "Let floating point be reassociated and fused">;
 defm cache_dir : Valued<"cache-dir", "DIR", Compiling,
-                        "Keep the Toolkit's schedules in DIR between runs">;
+                        "Keep the results of searches in DIR between runs">;
 def remarks : Switch<"remarks", Compiling,
                      "Say what stayed for run time, and why">;
 defm heap : Valued<"heap", "WORDS", Compiling,
@@ -83,8 +83,8 @@ def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
              MetaVarName<"FILE">,
              HelpText<"The file to write; - is standard output">;
 defm emit : Valued<"emit", "FORM", CompileOnly,
-    "ga144: dataflow, spatial, f18a, part, asm, aforth or image (default);\n"
-    "  or tradeoff, a table of cores, time and energy\n"
+    "ga144: dataflow, spatial, dot, f18a, part, asm, aforth or image\n"
+    "  (default); or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
     "native, mpi: dataflow, spatial, dot, llvm or exe (default)">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
