@@ -123,7 +123,10 @@ llvm::SmallVector<unsigned> Slider::fill(const Editor &editor, unsigned begin,
 }
 
 bool Slider::isWithin(const Editor &editor, unsigned begin, unsigned end,
-                      Sweep::Extent extent) const {
+                      const Sweep &sweep) const {
+  Sweep::Extent extent = sweep.extent;
+  if (editor.getNote(begin).frequency < sweep.leastFrequency)
+    return false;
   if (extent == Sweep::Extent::Fresh)
     return llvm::any_of(llvm::seq(begin, end), [&](unsigned item) {
       return editor.getNote(item).isFresh;
@@ -147,7 +150,7 @@ void Slider::run(Editor &editor, const Sweep &sweep) {
     }
     unsigned end = ends.back();
     unsigned itemsAfter = editor.size() - end;
-    Outcome outcome = isWithin(editor, begin, end, sweep.extent)
+    Outcome outcome = isWithin(editor, begin, end, sweep)
                           ? improve(editor, begin, end, sweep)
                           : Outcome::NoGain;
     if (!options.sliding) {

@@ -61,6 +61,8 @@ struct Sweep {
   /// For each window.
   unsigned budget;
   Extent extent = Extent::All;
+  /// Leaves out code that runs less often than this.
+  double leastFrequency = 0;
 };
 
 /// Replaces windows with cheaper code until its budget is spent.
@@ -94,7 +96,7 @@ private:
   enum class Outcome { Gain, NoGain, OutOfBudget };
 
   bool isWithin(const Editor &editor, unsigned begin, unsigned end,
-                Sweep::Extent extent) const;
+                const Sweep &sweep) const;
   Outcome improve(Editor &editor, unsigned begin, unsigned end,
                   const Sweep &sweep);
 

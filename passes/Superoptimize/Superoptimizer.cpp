@@ -139,6 +139,11 @@ bool Superoptimizer::trySeam(const Junction &junction, const Seam &seam) {
   unsigned proved = slider.statistics.proved;
   if (!trial.insert(junction, seam, slider.prover, slider.statistics.work))
     return false;
+  // Until the loop uses what the seam has set, the code before it would drop
+  // that as dead.
+  Sweep inner = mendingSweeps[0];
+  inner.leastFrequency = junction.frequency / 2;
+  slider.run(trial, inner);
   for (const Sweep &sweep : mendingSweeps)
     slider.run(trial, sweep);
   if (!slider.prefers(trial.getCost(), editor.getCost())) {

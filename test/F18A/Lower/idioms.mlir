@@ -70,11 +70,11 @@ spatial.network {
 
 // -----
 
-// The bank steps through its elements by itself, so the core's loop only receives.
+// The bank steps through its elements by itself, so the core then only receives.
 // CHECK-LABEL: f18a.node 4
-// CHECK: f18a.label @l1
-// CHECK-NOT: f18a.store
-// CHECK: f18a.next @l1
+// CHECK: f18a.fetch_b
+// CHECK-NOT: f18a.store_b
+// CHECK: f18a.jump warm
 spatial.network {
   spatial.core @sum at <0, 4> done {
     %c0 = arith.constant 0 : i18

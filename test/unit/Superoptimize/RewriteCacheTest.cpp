@@ -28,8 +28,9 @@ TEST(RewriteCacheTest, KeysLeaveOutAccidents) {
   other.live.ram.set(5);
   EXPECT_EQ(NormalWindow(other).restore(NormalWindow(window).get().code),
             other.code);
-  EXPECT_EQ(getNormalKey(parseWindow("left a! @ +", 3)),
-            getNormalKey(parseWindow("down a! @ +", 4)));
+  // Beneath three cells that the window passes over, the depth is an accident.
+  EXPECT_EQ(getNormalKey(parseWindow("left a! @ +", 4)),
+            getNormalKey(parseWindow("down a! @ +", 5)));
   EXPECT_NE(getNormalKey(parseWindow("left +", 1)),
             getNormalKey(parseWindow("down +", 1)));
 }

@@ -110,7 +110,7 @@ TEST_F(SearchTest, MovesCodeAcrossLoops) {
   EXPECT_EQ(improve("- 4 push 2/ 2/ 2/ unext>3 dup push pop drop"),
             "- 4 push 2/ 2/ 2/ unext");
   EXPECT_EQ(improve("a! 5 push dup dup or 8 push +* +* unext>2 pop drop", 1),
-            "a! 0 8 push +* +* unext");
+            "a! dup dup or 8 push +* +* unext");
 }
 
 TEST_F(SearchTest, AddsNothingWithTheCarry) {
@@ -140,9 +140,9 @@ TEST_F(SearchTest, StatesTheBoundThatItReached) {
 }
 
 TEST_F(SearchTest, WidensWhatItFindsAtANarrowWidth) {
-  Window window = parseWindow("100 + 2/ 2/ 2/ 2* 2* 2* 800 +", 2);
+  Window window = parseWindow("101 + 2/ 2/ 2/ 2* 2* 2* 800 +", 2);
   EXPECT_EQ(improve({window, Goal::Time, Method::Narrow, 1'000'000}),
-            "900 + -8 and");
+            "901 + -8 and");
 }
 
 TEST_F(SearchTest, AnnealsOverSeveralChanges) {

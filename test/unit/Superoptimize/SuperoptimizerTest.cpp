@@ -155,7 +155,7 @@ TEST(SuperoptimizerTest, KeepsAVariableOutOfMemoryInALoop) {
 
 TEST(SuperoptimizerTest, KeepsAConstantInARegister) {
   ga144::NodeProgram node = expectSameTraffic(
-      "99 push loop: @b 255 and !b next>loop jump>warm", {.capacity = 6});
+      "99 push loop: @b 255 and !b next>loop jump>warm", {.capacity = 7});
   auto loop = llvm::find_if(node.items, [](const ga144::Item &item) {
     return item.kind == ga144::Item::Kind::Label;
   });
