@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures compiling for the GA144, and what each level gains over -O0."""
+"""Measures the GA144 code of the examples at each level, and compiling it."""
 
 import argparse
 from pathlib import Path
@@ -8,16 +8,13 @@ from statistics import geometric_mean
 from measure import ROOT, Run, print_table, run_example
 
 
-def describe(program: Path, baseline: Run, run: Run) -> list[str]:
+def describe(run: Run) -> list[str]:
     return [
-        program.stem,
         f"{run.figures['cores']:.0f}",
-        f"{baseline.figures['words']:.0f}",
         f"{run.figures['words']:.0f}",
-        f"{baseline.figures['time_ns']:,.0f}",
-        f"{run.figures['time_ns']:,.0f}",
-        f"{baseline.figures['time_ns'] / run.figures['time_ns']:.2f}",
-        f"{run.cpu_seconds:.1f}",
+        f"{run.figures['time_ns'] / 1000:,.2f}",
+        f"{run.figures['energy_nj']:,.0f}",
+        f"{run.figures['compile_seconds']:.1f}",
         f"{run.peak_mebibytes:.0f}",
     ]
 
@@ -25,31 +22,35 @@ def describe(program: Path, baseline: Run, run: Run) -> list[str]:
 def main() -> None:
     examples = ROOT / "examples"
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("-O", dest="level", choices=["1", "2"], default="1")
+    parser.add_argument("--levels", default="012", help="as in 01")
     parser.add_argument(
         "programs",
         nargs="*",
         type=Path,
         default=[
             *sorted(examples.glob("chlorophyll/*.cll")),
-            examples / "fir.cll",
             *sorted(examples.glob("large/*.cll")),
-            *sorted(examples.glob("mlir/*_i*.mlir")),
         ],
         help="sources, each with a NAME.in and a NAME.out beside it",
     )
     options = parser.parse_args()
-    level = f"-O{options.level}"
 
-    rows, gains = [], []
+    rows = []
+    times: dict[str, list[float]] = {level: [] for level in options.levels}
     for program in options.programs:
-        baseline = run_example(program, "--target=ga144", "-O0")
-        run = run_example(program, "--target=ga144", level)
-        rows.append(describe(program, baseline, run))
-        gains.append(baseline.figures["time_ns"] / run.figures["time_ns"])
-    heads = ["program", "cores", "words -O0", f"words {level}", "ns -O0"]
-    print_table([*heads, f"ns {level}", "gain", "CPU s", "MiB"], rows)
-    print(f"\nGeometric mean of the gains: {geometric_mean(gains):.2f}")
+        for level in options.levels:
+            run = run_example(program, "--target=ga144", f"-O{level}")
+            times[level].append(run.figures["time_ns"])
+            name = program.stem if level == options.levels[0] else ""
+            rows.append([name, f"-O{level}", *describe(run)])
+    heads = ["program", "level", "cores", "words", "µs", "nJ", "compile s", "MiB"]
+    print_table(heads, rows)
+
+    first, *others = options.levels
+    print()
+    for level in others:
+        gain = geometric_mean(times[first]) / geometric_mean(times[level])
+        print(f"Geometric mean of the gain of -O{level} over -O{first}: {gain:.2f}")
 
 
 if __name__ == "__main__":
