@@ -27,6 +27,7 @@ def compare_time(reference: Path) -> list[str]:
     if tuned.output != compiled.output:
         raise SystemExit(f"{reference}: wrong output")
     ours, theirs = compiled.figures, tuned.figures
+    spread = run_example(source, *BEST).figures
     return [
         reference.stem,
         f"{theirs['words']:.0f}",
@@ -34,12 +35,14 @@ def compare_time(reference: Path) -> list[str]:
         f"{theirs['time_ns']:,.0f}",
         f"{ours['time_ns']:,.0f}",
         f"{ours['time_ns'] / theirs['time_ns']:.2f}",
+        f"{spread['time_ns'] / theirs['time_ns']:.2f} on {spread['cores']:.0f}",
     ]
 
 
 def main() -> None:
+    heads = ["kernel", "reference words", "words", "reference ns", "ns"]
     print_table(
-        ["kernel", "reference words", "words", "reference ns", "ns", "ratio"],
+        [*heads, "ratio on one core", "ratio with any cores"],
         [compare_time(reference) for reference in sorted(REFERENCES.glob("*.ga"))],
     )
 

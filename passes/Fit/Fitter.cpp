@@ -70,7 +70,6 @@ MappingRequest Fitter::makeRequest(const PartitionReport &report) const {
       {},
       freshRoom,
       {.weighted = options.weighted && !options.plainPlacement,
-       .isThorough = options.thorough && !isMending,
        .seed = options.seed + numAttempts},
       /*numTries=*/options.thorough ? 12U : 6U};
   for (unsigned partition : std::set(assignment.begin(), assignment.end()))
