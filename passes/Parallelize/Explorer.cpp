@@ -91,16 +91,16 @@ void Explorer::addPipelines(ArrayRef<Variant> variants, double plainTime) {
     return std::pair(prospect.numStages, prospect.time);
   });
 
-  // Only what promises more than those on fewer cores is worth measuring.
+  // Only what promises more than those on fewer cores is worth measuring. The
+  // estimate of work is rough, so a fast mapping is tried for energy too.
   double margin = isThorough ? 0.92 : 0.7;
-  bool wantsTime = !options.forEnergy || options.tradeOff;
   std::vector<unsigned> failuresLeft(variants.size(), 2 + options.effort);
   // A mapping may end with more stages than planned, or fail for too few.
   std::vector<size_t> covered(variants.size());
   for (const Prospect &prospect : prospects) {
     if (failuresLeft[prospect.variant] == 0 ||
         prospect.numStages <= covered[prospect.variant] ||
-        !((wantsTime && prospect.time < margin * leastTime) ||
+        !(prospect.time < margin * leastTime ||
           prospect.work < 0.9 * leastWork))
       continue;
     std::string method = "pipeline, " + variants[prospect.variant].name;
