@@ -63,8 +63,8 @@ std::string espalier::tabulateTradeOff(ArrayRef<MappingFigures> mappings,
 
   constexpr const char *format =
       "{0,5}  {1,5}  {2,10:F0}  {3,10:F1}  {4,-12}  {5}\n";
-  std::string table = llvm::formatv(format, "cores", "words", "time_ns",
-                                    "energy_nj", "best for", "mapping");
+  std::string table =
+      "cores  words     time_ns   energy_nj  best for      mapping\n";
   for (size_t number : rows) {
     const MappingFigures &row = mappings[number];
     const char *objective = !llvm::is_contained(thriftiest, number) ? "time"
