@@ -1,3 +1,4 @@
+add_subdirectory(CAPI)
 add_subdirectory(Driver)
 add_subdirectory(Export)
 add_subdirectory(Import)

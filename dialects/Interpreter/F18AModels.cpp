@@ -30,26 +30,33 @@ static FailureOr<Chip> packChip(f18a::ChipOp op) {
               std::move(origins), op->getLoc()};
 }
 
-FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
-                                                 ga144::RunOptions options,
-                                                 host::InputStream &input,
-                                                 host::OutputStream &output) {
-  const ga144::HostInterface &host = chip.image.host;
+void interpreter::connectHost(const ga144::Image &image, unsigned inputWidth,
+                              ga144::RunOptions &options,
+                              host::InputStream &input,
+                              host::OutputStream &output) {
+  const ga144::HostInterface &host = image.host;
   input.splitIntoLimbs(host.input ? host.input->bits : 0);
   output.joinLimbs(host.output ? host.output->bits : 0);
   unsigned width =
-      host.input && host.input->bits ? ga144::wordBits : chip.inputWidth;
-  options.sourceMap = &chip.sourceMap;
-  options.read = [&]() -> std::optional<ga144::Word> {
+      host.input && host.input->bits ? ga144::wordBits : inputWidth;
+  options.read = [&input, width]() -> std::optional<ga144::Word> {
     std::optional<APInt> number = input.readInteger(width);
     if (!number)
       return std::nullopt;
     return (width == 1 ? *number : number->sext(ga144::wordBits))
         .getZExtValue();
   };
-  options.write = [&](ga144::Word word) {
+  options.write = [&output](ga144::Word word) {
     output.writeInteger(APInt(ga144::wordBits, word));
   };
+}
+
+FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
+                                                 ga144::RunOptions options,
+                                                 host::InputStream &input,
+                                                 host::OutputStream &output) {
+  connectHost(chip.image, chip.inputWidth, options, input, output);
+  options.sourceMap = &chip.sourceMap;
   llvm::Expected<ga144::RunResult> result = ga144::emulate(chip.image, options);
 
   // To the emulator a bad number is the end of the input. It is the input's

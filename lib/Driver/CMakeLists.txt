@@ -28,9 +28,11 @@ espalier_add_sources(
   Check.cpp
   ChipMap.cpp
   Driver.cpp
+  EachLine.cpp
   GA144Target.cpp
   InterpreterTarget.cpp
   JIT.cpp
+  Library.cpp
   MPITarget.cpp
   NativeTarget.cpp
   ObjectCode.cpp

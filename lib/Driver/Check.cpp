@@ -32,8 +32,12 @@ struct Reference {
     input.rewind();
     llvm::raw_string_ostream os(printed);
     host::OutputStream output(os);
+    auto interpret = [&](host::InputStream &from, host::OutputStream &to) {
+      return interpreter::interpret(module, from, to, limits);
+    };
     LogicalResult result =
-        interpreter::interpret(module, input, output, limits);
+        isBatch ? runEachLine(input, output, module.getContext(), interpret)
+                : interpret(input, output);
     normalize(printed);
     return result;
   }
@@ -51,6 +55,7 @@ struct Reference {
   host::InputStream &input;
   const interpreter::Limits &limits;
   bool isOrdered;
+  bool isBatch;
   /// What the source prints.
   std::string expected;
 };
@@ -126,7 +131,8 @@ LogicalResult driver::runChecked(Target &target, ModuleOp source,
                                  ModuleOp exact, host::InputStream &input,
                                  raw_ostream &os,
                                  const interpreter::Limits &limits) {
-  Reference reference{input, limits, hasFixedOutputOrder(source), {}};
+  Reference reference{
+      input, limits, hasFixedOutputOrder(source), target.isBatch(), {}};
   if (failed(reference.runSource(exact ? exact : source, reference.expected)))
     return failure();
 
@@ -134,7 +140,7 @@ LogicalResult driver::runChecked(Target &target, ModuleOp source,
   std::string actual;
   llvm::raw_string_ostream capture(actual);
   host::OutputStream output(capture);
-  bool ran = succeeded(target.run(input, output));
+  bool ran = succeeded(target.runAsAsked(input, output));
   os << actual;
   reference.normalize(actual);
   if (ran && actual == reference.expected)

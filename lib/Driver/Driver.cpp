@@ -68,8 +68,8 @@ LogicalResult Session::open() {
   SmallVector<StringRef> readFiles = {options.file, options.input,
                                       options.pins};
   llvm::append_range(readFiles, options.libraries);
-  for (StringRef written :
-       {options.output, options.stats, options.state, options.vcd})
+  for (StringRef written : {options.output, options.header, options.stats,
+                            options.state, options.vcd})
     for (StringRef read : readFiles)
       if (llvm::sys::fs::is_regular_file(read) &&
           llvm::sys::fs::equivalent(written, read))
@@ -129,7 +129,7 @@ LogicalResult Session::run() {
   host::OutputStream output(llvm::outs());
   if (failed(options.check ? runChecked(*target, *source, *exactSource, input,
                                         llvm::outs(), options.limits)
-                           : target->run(input, output)))
+                           : target->runAsAsked(input, output)))
     return failure();
   if (std::optional<host::Message> leftover = input.findLeftover())
     emitWarning(interpreter::getLocation(*leftover, &context), leftover->text);
@@ -166,6 +166,7 @@ LogicalResult Session::finish() {
   files.add(
       options.output, [&](raw_ostream &os) { emit(os); },
       /*isExecutable=*/options.emit == "exe");
+  files.add(options.header, [&](raw_ostream &os) { target->printHeader(os); });
   files.add(options.stats, [&](raw_ostream &os) { printFigures(os); });
   files.add(options.state, [&](raw_ostream &os) { target->printState(os); });
   files.add(options.vcd, [&](raw_ostream &os) { target->printPins(os); });
@@ -197,11 +198,9 @@ int espalier::runDriver(ArrayRef<const char *> arguments) {
     return WrongUsage;
   }
 
-  // MLIR and LLVM recurse along long expressions and chains of calls.
-  constexpr unsigned stackBytes = 1U << 29;
   llvm::errs().tie(&llvm::outs());
   LogicalResult result = failure();
-  llvm::thread(std::optional(stackBytes), [&] {
+  llvm::thread(std::optional(compilerStackBytes), [&] {
     result = execute(*options);
   }).join();
   llvm::errs().tie(nullptr);

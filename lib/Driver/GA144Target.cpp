@@ -39,6 +39,8 @@ public:
   bool emitEncoded(raw_ostream &os) const override;
   LogicalResult run(host::InputStream &input,
                     host::OutputStream &output) override;
+  LogicalResult runBatch(host::InputStream &input,
+                         host::OutputStream &output) override;
   llvm::json::Object getFigures() const override;
 
   void printMap(raw_ostream &os) const override {
@@ -170,6 +172,24 @@ LogicalResult GA144Target::run(host::InputStream &input,
   runOptions.trace = options.trace ? &llvm::errs() : nullptr;
   result = interpreter::runChip(*chip, runOptions, input, output);
   return success(result.has_value());
+}
+
+/// The chip takes the instances in turn.
+LogicalResult GA144Target::runBatch(host::InputStream &input,
+                                    host::OutputStream &output) {
+  ga144::RunResult total;
+  LogicalResult ran =
+      runEachLine(input, output, &context,
+                  [&](host::InputStream &numbers, host::OutputStream &printed) {
+                    if (failed(run(numbers, printed)))
+                      return failure();
+                    total.time += result->time;
+                    total.busyTime += result->busyTime;
+                    total.instructions += result->instructions;
+                    return success();
+                  });
+  result = std::move(total);
+  return ran;
 }
 
 llvm::json::Object GA144Target::getFigures() const {

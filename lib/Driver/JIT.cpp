@@ -6,7 +6,7 @@
 
 #include "JIT.h"
 
-#include "Options.h"
+#include "Toolchain.h"
 #include "espalier/Passes/Native/Passes.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -35,7 +35,8 @@ driver::findCFunctions(mlir::ModuleOp module, ArrayRef<std::string> libraries) {
     std::string why;
     loaded.push_back(sys::DynamicLibrary::getLibrary(path.c_str(), &why));
     if (!loaded.back().isValid())
-      return reportError("cannot load a library of --link: " + why);
+      return mlir::emitError(module.getLoc())
+             << "cannot load a library of --link: " << why;
   }
 
   CFunctions functions;
@@ -58,7 +59,8 @@ driver::findCFunctions(mlir::ModuleOp module, ArrayRef<std::string> libraries) {
 JIT::JIT() = default;
 JIT::~JIT() = default;
 
-Expected<host::Describe> JIT::load(ObjectCode object, CFunctions functions) {
+Expected<void *> JIT::load(ObjectCode object, CFunctions functions,
+                           StringRef entry) {
   if (Error error = orc::LLJITBuilder().create().moveInto(engine))
     return error;
   orc::SymbolMap symbols;
@@ -80,10 +82,16 @@ Expected<host::Describe> JIT::load(ObjectCode object, CFunctions functions) {
   if (Error error =
           engine->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
+  // Whoever has loaded Espalier may have kept its symbols from the process's.
+  auto runtime = orc::DynamicLibrarySearchGenerator::Load(
+      getLibraryPath().c_str(), engine->getDataLayout().getGlobalPrefix());
+  if (!runtime)
+    return runtime.takeError();
+  engine->getMainJITDylib().addGenerator(std::move(*runtime));
   if (Error error = engine->addObjectFile(std::move(object.file)))
     return error;
-  Expected<orc::ExecutorAddr> describe = engine->lookup(host::describeSymbol);
-  if (!describe)
-    return describe.takeError();
-  return describe->toPtr<host::Describe>();
+  Expected<orc::ExecutorAddr> address = engine->lookup(entry);
+  if (!address)
+    return address.takeError();
+  return address->toPtr<void *>();
 }

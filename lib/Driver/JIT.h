@@ -31,7 +31,9 @@ public:
   JIT();
   ~JIT();
 
-  llvm::Expected<host::Describe> load(ObjectCode object, CFunctions functions);
+  /// Gives the address of `entry`.
+  llvm::Expected<void *> load(ObjectCode object, CFunctions functions,
+                              llvm::StringRef entry);
 
 private:
   std::unique_ptr<llvm::orc::LLJIT> engine;

@@ -80,7 +80,7 @@ private:
 };
 } // namespace
 
-LogicalResult MPITarget::open(llvm::SourceMgr &) {
+LogicalResult MPITarget::open(llvm::SourceMgr &sources) {
   if (getMpiLauncher().empty() &&
       (options.command == Command::Run || options.emit == "exe"))
     return reportError(
@@ -89,7 +89,7 @@ LogicalResult MPITarget::open(llvm::SourceMgr &) {
   if (isRank && options.check)
     return reportError("--check needs the whole output, so it starts mpirun "
                        "itself and cannot run under it");
-  return success();
+  return NativeTarget::open(sources);
 }
 
 LogicalResult MPITarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
@@ -99,11 +99,16 @@ LogicalResult MPITarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
   return NativeTarget::buildPipeline(pm, module);
 }
 
+static unsigned getBatchRanks(const Options &options) {
+  return llvm::hardware_concurrency(options.pipeline.ranks)
+      .compute_thread_count();
+}
+
 void MPITarget::listProcesses(ModuleOp module) {
   SmallVector<StringRef> names;
   module.walk([&](spatial::CoreOp core) { names.push_back(core.getName()); });
   if (names.empty())
-    names = {"main"};
+    names.assign(options.pipeline.batch ? getBatchRanks(options) : 1, "main");
   for (auto [number, name] : llvm::enumerate(names)) {
     unsigned rank =
         number < options.rankMap.size() ? options.rankMap[number] : number;
@@ -144,13 +149,14 @@ LogicalResult MPITarget::prepareLaunch(ModuleOp module,
 
 LogicalResult MPITarget::load(ModuleOp module) {
   listProcesses(module);
-  LowerToHostOptions lowering = {.fastMath = options.pipeline.fastMath,
-                                 .mpi = true,
-                                 .rankMap = options.rankMap};
+  LowerToHostOptions lowering = getLowering(options, *generator);
+  // In a batch, all ranks have the same sequential code.
+  lowering.mpi = !options.pipeline.batch;
+  lowering.rankMap = options.rankMap;
   if (isRank) {
     if (failed(joinJob()))
       return failure();
-    lowering.rank = int(job->getRank());
+    lowering.rank = lowering.mpi ? int(job->getRank()) : -1;
   } else if (options.command == Command::Run) {
     return prepareLaunch(module, lowering);
   }
@@ -170,6 +176,14 @@ std::vector<std::string> MPITarget::getCommand(StringRef program) const {
       "--max-depth=" + llvm::utostr(options.limits.maxDepth)};
   if (options.pipeline.fastMath)
     command.emplace_back("--fast-math");
+  if (options.pipeline.batch)
+    command.insert(command.end(),
+                   {"--batch", "--threads=" + llvm::utostr(std::max(
+                                                  options.threads, 1U))});
+  if (!options.cpu.empty())
+    command.push_back("--cpu=" + options.cpu);
+  if (!options.pipeline.cacheDirectory.empty())
+    command.push_back("--cache-dir=" + options.pipeline.cacheDirectory);
   if (!options.rankMap.empty())
     command.push_back(llvm::formatv("--rank-map={0:$[,]}",
                                     llvm::iterator_range(options.rankMap)));
@@ -233,5 +247,6 @@ LogicalResult MPITarget::run(host::InputStream &input,
   return failure();
 }
 
-const TargetInfo driver::mpiTarget = {"mpi", nativeForms, "exe",
-                                      createTarget<MPITarget>, nativeScheme};
+const TargetInfo driver::mpiTarget = {"mpi", ArrayRef(nativeForms).drop_back(),
+                                      "exe", createTarget<MPITarget>,
+                                      nativeScheme};

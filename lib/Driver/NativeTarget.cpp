@@ -6,6 +6,7 @@
 
 #include "NativeTarget.h"
 
+#include "Library.h"
 #include "OutputFiles.h"
 #include "Toolchain.h"
 #include "espalier/Export/Graphviz.h"
@@ -16,7 +17,37 @@ using namespace mlir;
 using namespace espalier;
 using namespace espalier::driver;
 
+void driver::addKernelFrontEnd(OpPassManager &pm, ModuleOp module,
+                               const Options &options) {
+  // The Scheme importer has made a program of the function.
+  bool isWhole = options.function.empty() || options.kind == FileKind::Scheme;
+  buildKernelFrontEnd(
+      pm, module, options.pipeline,
+      {isWhole ? "main" : options.function, options.columnMajor});
+}
+
+LowerToHostOptions driver::getLowering(const Options &options,
+                                       const CodeGenerator &generator) {
+  return {.fastMath = options.pipeline.fastMath,
+          .rankMap = {},
+          .lanes = options.pipeline.batch ? generator.getLanes() : 0,
+          .kernel = options.makesFunction()};
+}
+
+LogicalResult NativeTarget::open(llvm::SourceMgr &) {
+  llvm::Expected<CodeGenerator> created =
+      CodeGenerator::create(options, options.command == Command::Run);
+  if (!created)
+    return reportError(toString(created.takeError()));
+  generator.emplace(std::move(*created));
+  return success();
+}
+
 LogicalResult NativeTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
+  if (options.makesFunction()) {
+    addKernelFrontEnd(pm, module, options);
+    return success();
+  }
   PipelineOptions frontEnd = options.pipeline;
   // A network is either residual already, or is to run as it is written.
   if (stageOf(module) == Stage::Network)
@@ -43,26 +74,36 @@ LogicalResult NativeTarget::link(ModuleOp module, llvm::MemoryBufferRef file) {
 LogicalResult NativeTarget::load(ModuleOp module) {
   if (options.command == Command::Run)
     job.reset(host::espalierThreadsStart());
-  return generateCode(module,
-                      {.fastMath = options.pipeline.fastMath, .rankMap = {}});
+  return generateCode(module, getLowering(options, *generator));
 }
 
-llvm::Error NativeTarget::makeExecutable(ModuleOp module, bool usesMpi) {
-  llvm::Expected<ObjectCode> object = compileForExecutable(
-      module, options.pipeline.optLevel,
-      usesMpi ? "espalierMpiStart" : "espalierThreadsStart");
+llvm::Error NativeTarget::makeFile(ModuleOp module) {
+  Product product = options.makesFunction()        ? Product::Library
+                    : options.target == &mpiTarget ? Product::MpiExecutable
+                                                   : Product::Executable;
+  llvm::Expected<ObjectCode> object =
+      generator->compile(module, [&](llvm::Module &ir) {
+        if (product == Product::Library)
+          addCFunction(ir, Signature::get(module), options.symbol);
+        else
+          addMain(ir, product == Product::Executable ? "espalierThreadsStart"
+                                                     : "espalierMpiStart");
+      });
   if (!object)
     return object.takeError();
-  return linkExecutable(object->file->getBuffer(), options.libraries, usesMpi)
+  return linkObject(object->file->getBuffer(), options.libraries, product)
       .moveInto(encoded);
 }
 
 llvm::Error NativeTarget::loadCode(ModuleOp module, CFunctions functions) {
-  llvm::Expected<ObjectCode> object =
-      compileForJIT(module, options.pipeline.optLevel);
+  llvm::Expected<ObjectCode> object = generator->compile(module);
   if (!object)
     return object.takeError();
-  return jit.load(std::move(*object), std::move(functions)).moveInto(describe);
+  llvm::Expected<void *> entry =
+      jit.load(std::move(*object), std::move(functions), host::describeSymbol);
+  if (entry)
+    describe = reinterpret_cast<host::Describe>(*entry);
+  return entry.takeError();
 }
 
 LogicalResult NativeTarget::generateCode(ModuleOp module,
@@ -73,8 +114,12 @@ LogicalResult NativeTarget::generateCode(ModuleOp module,
     llvm::raw_string_ostream os(encoded.emplace());
     return exportGraphviz(module, os);
   }
+  if (options.makesFunction()) {
+    llvm::raw_string_ostream os(header);
+    driver::printHeader(Signature::get(module), options.symbol, os);
+  }
   PassManager pm(&context, ModuleOp::getOperationName());
-  buildNativeBackEnd(pm, lowering);
+  buildNativeBackEnd(pm, lowering, generator->getVectorBits());
   if (failed(pm.run(module)))
     return failure();
   if (options.emit == "llvm")
@@ -84,8 +129,8 @@ LogicalResult NativeTarget::generateCode(ModuleOp module,
       job ? findCFunctions(module, options.libraries) : CFunctions();
   if (failed(functions))
     return failure();
-  if (llvm::Error error = job ? loadCode(module, std::move(*functions))
-                              : makeExecutable(module, lowering.mpi))
+  if (llvm::Error error =
+          job ? loadCode(module, std::move(*functions)) : makeFile(module))
     return reportError("cannot make native code: " +
                        toString(std::move(error)));
   return success();
@@ -117,7 +162,7 @@ LogicalResult NativeTarget::run(host::InputStream &input,
     input.forgetPastLines();
   host::Outcome outcome =
       job->run(describe, {input, output, options.limits.maxDepth,
-                          options.readsStandardInput()});
+                          options.readsStandardInput(), options.threads});
   report(outcome);
   if (outcome.leavesCoresRunning) {
     (void)flushStandardOutput();

@@ -19,6 +19,7 @@ class NativeTarget : public Target {
 public:
   using Target::Target;
 
+  mlir::LogicalResult open(llvm::SourceMgr &sources) override;
   mlir::LogicalResult buildPipeline(mlir::OpPassManager &pm,
                                     mlir::ModuleOp module) override;
   mlir::LogicalResult link(mlir::ModuleOp module,
@@ -27,28 +28,44 @@ public:
   bool emitEncoded(llvm::raw_ostream &os) const override;
   mlir::LogicalResult run(host::InputStream &input,
                           host::OutputStream &output) override;
+  /// The runtime does all of it.
+  mlir::LogicalResult runBatch(host::InputStream &input,
+                               host::OutputStream &output) override {
+    return run(input, output);
+  }
+  void printHeader(llvm::raw_ostream &os) const override { os << header; }
 
 protected:
   /// Takes the result of the pipeline to the form that is emitted or run.
   mlir::LogicalResult generateCode(mlir::ModuleOp module,
                                    const LowerToHostOptions &lowering);
 
+  std::optional<CodeGenerator> generator;
   /// Null unless the code is to run in this process.
   std::unique_ptr<host::Job> job;
 
 private:
-  llvm::Error makeExecutable(mlir::ModuleOp module, bool usesMpi);
+  llvm::Error makeFile(mlir::ModuleOp module);
   llvm::Error loadCode(mlir::ModuleOp module, CFunctions functions);
   void report(const host::Outcome &outcome);
 
   /// The form to emit, unless that is IR.
   std::optional<std::string> encoded;
+  std::string header;
   JIT jit;
   host::Describe describe = nullptr;
 };
 
+/// Adds the passes that take the function of the options to its residual form.
+void addKernelFrontEnd(mlir::OpPassManager &pm, mlir::ModuleOp module,
+                       const Options &options);
+
+/// For threads, a batch or a function.
+LowerToHostOptions getLowering(const Options &options,
+                               const CodeGenerator &generator);
+
 constexpr llvm::StringLiteral nativeForms[] = {"dataflow", "spatial", "dot",
-                                               "llvm", "exe"};
+                                               "llvm",     "exe",     "shared"};
 constexpr SchemeOptions nativeScheme = {.heapWords = 1 << 24};
 
 } // namespace espalier::driver

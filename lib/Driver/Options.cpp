@@ -6,6 +6,7 @@
 
 #include "Options.h"
 
+#include "Library.h"
 #include "Target.h"
 #include "espalier/Target/GA144/Pins.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -51,7 +52,8 @@ struct Table : GenericOptTable {
 /// Fills in Options, and keeps the first complaint.
 class Reader {
 public:
-  explicit Reader(const InputArgList &args) : args(args) {}
+  Reader(const InputArgList &args, bool isInProcess)
+      : args(args), isInProcess(isInProcess) {}
 
   Expected<Options> read();
 
@@ -72,9 +74,12 @@ private:
   void readValues();
   void readMachine();
   void readProcesses();
+  void readFunction();
+  void readLibraryNames();
   void refuseMisplaced();
 
   const InputArgList &args;
+  bool isInProcess;
   Options options;
   std::string complaint;
 };
@@ -248,6 +253,9 @@ void Reader::readMachine() {
 void Reader::readProcesses() {
   constexpr unsigned most = 1 << 20;
   PipelineOptions &pipeline = options.pipeline;
+  options.cpu = getText(OPT_cpu);
+  pipeline.batch = args.hasArg(OPT_batch);
+  options.threads = getNumber(OPT_threads, 1, 4096).value_or(0);
   pipeline.batchItems = getNumber(OPT_batch_items, 1, most).value_or(1);
   for (StringRef word : getList(OPT_rank_speeds))
     if (double &speed = pipeline.rankSpeeds.emplace_back();
@@ -265,8 +273,66 @@ void Reader::readProcesses() {
                                getText(OPT_rank_map) + "'");
 }
 
+static std::optional<SchemeArgument> parseArgument(StringRef word) {
+  constexpr uint64_t mostNumbers = 1 << 16;
+  auto [name, shape] = word.trim().split(':');
+  auto kind = StringSwitch<std::optional<SchemeArgument::Kind>>(name)
+                  .Case("real", SchemeArgument::Real)
+                  .Case("integer", SchemeArgument::Integer)
+                  .Case("list", SchemeArgument::List)
+                  .Case("vector", SchemeArgument::Vector)
+                  .Default(std::nullopt);
+  if (!kind || shape.empty() != (*kind < SchemeArgument::List))
+    return std::nullopt;
+  SchemeArgument argument = {*kind};
+  uint64_t count = 1;
+  for (StringRef text : split(shape, 'x'))
+    if (unsigned &size = argument.shape.emplace_back();
+        text.getAsInteger(10, size) || size == 0 ||
+        (count *= size) > mostNumbers)
+      return std::nullopt;
+  return argument;
+}
+
+void Reader::readFunction() {
+  options.function = getText(OPT_function);
+  if (options.function.empty() || options.kind != FileKind::Scheme)
+    refuse(OPT_arguments, "describes the --function of a Scheme source");
+  for (StringRef word : getList(OPT_arguments)) {
+    if (std::optional<SchemeArgument> argument = parseArgument(word))
+      options.arguments.push_back(*argument);
+    else
+      refuse(OPT_arguments, "takes real, integer, or a list or a vector of up "
+                            "to 65536 numbers as in list:6x3, not '" +
+                                word + "'");
+  }
+  std::string layout = getText(OPT_layout, "row-major");
+  options.columnMajor = layout == "column-major";
+  if (!options.columnMajor && layout != "row-major")
+    refuse(OPT_layout, "takes row-major or column-major, not '" + layout + "'");
+}
+
+void Reader::readLibraryNames() {
+  refuse(OPT_batch, "is for programs, not for --emit=shared");
+  std::string fallback = options.function.empty() || options.function == "main"
+                             ? sys::path::stem(options.file).str()
+                             : options.function;
+  llvm::replace(fallback, '-', '_');
+  options.symbol = getText(OPT_symbol, fallback);
+  if (!isUsableInC(options.symbol))
+    complain("a C function cannot be named '" + options.symbol +
+             "'; give another name with --symbol");
+  SmallString<128> header(options.output);
+  sys::path::replace_extension(header, "h");
+  if (options.output == "-" || header == options.output)
+    complain("--emit=shared writes a header beside the library, so give -o as "
+             "NAME.so");
+  options.header = header.str();
+}
+
 void Reader::refuseMisplaced() {
-  refuse(OPT_Reserved, "is not supported by any target of this version");
+  if (!options.makesFunction())
+    refuse(OPT_Library, "needs --emit=shared");
   if (options.command == Command::Run)
     refuse(OPT_CompileOnly, "belongs to 'compile', not 'run'");
   else
@@ -299,6 +365,15 @@ void Reader::refuseMisplaced() {
       options.target == &nativeTarget || options.target == &mpiTarget;
   if (!isNative && options.target != &toolkitTarget)
     refuse(OPT_link, "needs --target=toolkit, native or mpi");
+  if (!isNative)
+    for (OptionID id : {OPT_cpu, OPT_threads})
+      refuse(id, "needs --target=native or mpi");
+  if (options.pipeline.batch)
+    for (OptionID id : {OPT_rank_map, OPT_rank_speeds, OPT_batch_items,
+                        OPT_state, OPT_vcd, OPT_map})
+      refuse(id, "has no meaning with --batch");
+  else
+    refuse(OPT_threads, "needs --batch");
   if (options.target == &toolkitTarget || options.target == &interpreterTarget)
     for (OptionID id : {OPT_ranks, OPT_rank_speeds, OPT_batch_items})
       refuse(id, "needs --target=native, mpi or ga144");
@@ -337,18 +412,22 @@ Expected<Options> Reader::read() {
   readProcesses();
   if (options.target && options.command == Command::Compile)
     readForm();
+  readFunction();
+  if (options.makesFunction() && !isInProcess)
+    readLibraryNames();
   refuseMisplaced();
   if (!complaint.empty())
     return createStringError(complaint);
   return options;
 }
 
-Expected<Options> driver::parseOptions(ArrayRef<const char *> arguments) {
+Expected<Options> driver::parseOptions(ArrayRef<const char *> arguments,
+                                       bool isInProcess) {
   Table table;
   unsigned missingIndex = 0;
   unsigned missingCount = 0;
   InputArgList args = table.ParseArgs(arguments, missingIndex, missingCount);
-  if (args.hasArg(OPT_help, OPT_version)) {
+  if (args.hasArg(OPT_help, OPT_version) && !isInProcess) {
     Options options;
     options.command = args.hasArg(OPT_help) ? Command::Help : Command::Version;
     return options;
@@ -364,7 +443,7 @@ Expected<Options> driver::parseOptions(ArrayRef<const char *> arguments) {
         "unknown option '" + given + "'" +
         (isNear ? "; did you mean '" + nearest + "'?" : ""));
   }
-  return Reader(args).read();
+  return Reader(args, isInProcess).read();
 }
 
 void driver::printHelp(raw_ostream &os) {

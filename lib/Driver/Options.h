@@ -8,12 +8,16 @@
 #define ESPALIER_LIB_DRIVER_OPTIONS_H
 
 #include "espalier/Dialect/Interpreter/Interpreter.h"
+#include "espalier/Import/Scheme.h"
 #include "espalier/Pipelines/Pipelines.h"
 #include "espalier/Target/Toolkit/Machine.h"
 
 namespace espalier::driver {
 
 struct TargetInfo;
+
+/// MLIR and LLVM recurse along long expressions and chains of calls.
+constexpr unsigned compilerStackBytes = 1U << 29;
 
 enum class Command : uint8_t { Run, Compile, Help, Version };
 
@@ -29,6 +33,8 @@ enum class FileKind : uint8_t {
 /// A valid combination of options. An empty path was not given.
 struct Options {
   bool readsStandardInput() const { return input.empty() || input == "-"; }
+  bool makesFunction() const { return emit == "shared"; }
+  bool runsRepeatedly() const { return pipeline.batch || makesFunction(); }
 
   Command command = Command::Help;
   std::string file;
@@ -47,6 +53,19 @@ struct Options {
   /// The MPI rank of each process.
   llvm::SmallVector<unsigned> rankMap;
 
+  /// Empty for the target's default.
+  std::string cpu;
+  /// For a batch; 0 is the runtime's choice.
+  unsigned threads = 0;
+
+  /// Of a shared library: the source's function, or none for the whole program;
+  /// the shape of each argument, in Scheme; and what C calls it.
+  std::string function;
+  std::vector<SchemeArgument> arguments;
+  std::string symbol;
+  bool columnMajor = false;
+  std::string header;
+
   /// The form to write; empty for a run.
   std::string emit;
   std::string output;
@@ -64,8 +83,10 @@ struct Options {
   std::optional<uint64_t> randomState;
 };
 
-/// An error tells what is wrong with the usage.
-llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments);
+/// An error tells what is wrong with the usage. A function that `isInProcess`
+/// has no name in C, and may be for a batch.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> arguments,
+                                     bool isInProcess = false);
 
 void printHelp(llvm::raw_ostream &os);
 void printVersion(llvm::raw_ostream &os);

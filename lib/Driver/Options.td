@@ -16,8 +16,8 @@ def RunOnly : OptionGroup<"run">, HelpText<"WITH 'run'">;
 def Emulator : OptionGroup<"emulator">, Group<RunOnly>,
                HelpText<"WITH 'run --target=ga144'">;
 def Toolkit : OptionGroup<"toolkit">, HelpText<"WITH --target=toolkit">;
-// Part of the command's contract, for targets that do not exist yet.
-def Reserved : OptionGroup<"reserved">;
+def Library : OptionGroup<"library">, Group<CompileOnly>,
+              HelpText<"WITH --emit=shared">;
 
 class Switch<string name, OptionGroup group, string help>
     : Flag<["--"], name>, Group<group>, HelpText<help>;
@@ -70,8 +70,12 @@ defm heap : Valued<"heap", "WORDS", Compiling,
                    "The size of a Scheme program's run-time heap">;
 defm link : Valued<"link", "FILE", Compiling,
     "Add a C library, or assembly on the Toolkit; may be repeated">;
+defm cpu : Valued<"cpu", "NAME", Compiling,
+    "The processor of native code: native, generic, x86-64-v3, ...">;
+def batch : Switch<"batch", Compiling,
+                   "Run an instance for each line of input">;
 defm ranks : Valued<"ranks", "N", Compiling,
-                    "Size farms and fuse stages for N processes">;
+                    "Size farms and fuse stages, or share a batch, for N ranks">;
 defm rank_speeds : Valued<"rank-speeds", "LIST", Compiling,
                           "The relative speeds of those, as in 1,1,2.5">;
 defm batch_items : Valued<"batch-items", "N", Compiling,
@@ -86,10 +90,22 @@ defm emit : Valued<"emit", "FORM", CompileOnly,
     "ga144: dataflow, spatial, dot, f18a, part, asm, aforth or image\n"
     "  (default); or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
-    "native, mpi: dataflow, spatial, dot, llvm or exe (default)">;
+    "native, mpi: dataflow, spatial, dot, llvm or exe (default)\n"
+    "native: also shared, a library with a header beside it">;
 def locations : Flag<["-"], "g">, Group<CompileOnly>,
                 HelpText<"Keep source locations in emitted IR">;
 
+defm function : Valued<"function", "NAME", Library,
+    "The function to export (default: the whole program)">;
+defm arguments : Valued<"arguments", "LIST", Library,
+    "Scheme: what it takes, as in real,integer,list:6x3,vector:4">;
+defm symbol : Valued<"symbol", "NAME", Library,
+    "Its name in C (default: the function's, or the file's)">;
+defm layout : Valued<"layout", "ORDER", Library,
+                     "Of its arrays: row-major (default) or column-major">;
+
+defm threads : Valued<"threads", "N", RunOnly,
+    "The threads of a batch (default: one for each processor or rank)">;
 defm input : Valued<"input", "FILE", RunOnly,
                     "Read numbers from FILE, not standard input">;
 def check : Switch<"check", RunOnly,
@@ -119,7 +135,5 @@ def no_regions : Switch<"no-regions", Toolkit,
                         "Schedule single operations, for comparison">;
 def analysis : Switch<"analysis", Toolkit,
                       "Print each block's parallelism and lower bound">;
-
-def batch : Switch<"batch", Reserved, "">;
 
 #endif // ESPALIER_LIB_DRIVER_OPTIONS_TD

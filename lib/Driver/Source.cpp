@@ -85,6 +85,8 @@ OwningOpRef<ModuleOp> driver::importSource(const Options &options,
     SchemeOptions scheme = options.target->scheme;
     scheme.heapWords = int64_t(options.heapWords.value_or(scheme.heapWords));
     scheme.remarks = options.remarks;
+    scheme.function = options.function;
+    scheme.arguments = options.arguments;
     return importScheme(sources, &context, scheme);
   }
   if (kind == FileKind::ToolkitAssembly)

@@ -7,6 +7,7 @@
 #ifndef ESPALIER_LIB_DRIVER_TARGET_H
 #define ESPALIER_LIB_DRIVER_TARGET_H
 
+#include "EachLine.h"
 #include "Options.h"
 #include "espalier/Import/Scheme.h"
 #include "llvm/Support/JSON.h"
@@ -51,6 +52,22 @@ public:
 
   virtual mlir::LogicalResult run(host::InputStream &input,
                                   host::OutputStream &output) = 0;
+
+  /// Runs an instance for each line.
+  virtual mlir::LogicalResult runBatch(host::InputStream &input,
+                                       host::OutputStream &output) {
+    return runEachLine(input, output, &context,
+                       std::bind_front(&Target::run, this));
+  }
+
+  mlir::LogicalResult runAsAsked(host::InputStream &input,
+                                 host::OutputStream &output) {
+    return isBatch() ? runBatch(input, output) : run(input, output);
+  }
+  bool isBatch() const { return options.pipeline.batch; }
+
+  /// What is written beside a shared library.
+  virtual void printHeader(llvm::raw_ostream &os) const {}
 
   /// The target's keys of --stats.
   virtual llvm::json::Object getFigures() const { return {}; }

@@ -89,10 +89,14 @@ Expected<int> driver::runTool(ArrayRef<std::string> command, StringRef input,
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
-std::string driver::getRuntimeFile(StringRef name) {
+std::string driver::getLibraryPath() {
   Dl_info library = {};
-  dladdr(reinterpret_cast<void *>(getRuntimeFile), &library);
-  return (sys::path::parent_path(library.dli_fname) + "/" + name).str();
+  dladdr(reinterpret_cast<void *>(getLibraryPath), &library);
+  return library.dli_fname;
+}
+
+std::string driver::getRuntimeFile(StringRef name) {
+  return (sys::path::parent_path(getLibraryPath()) + "/" + name).str();
 }
 
 StringRef driver::getMpiLauncher() { return configuredMpiLauncher; }
@@ -118,9 +122,9 @@ static void appendLibrary(std::vector<std::string> &command,
                   "-Xlinker", "-rpath=" + folder + ":$ORIGIN"});
 }
 
-Expected<std::string> driver::linkExecutable(StringRef object,
-                                             ArrayRef<std::string> libraries,
-                                             bool usesMpi) {
+Expected<std::string> driver::linkObject(StringRef object,
+                                         ArrayRef<std::string> libraries,
+                                         Product product) {
   ScratchFile objectFile;
   ScratchFile executable;
   if (Error error = objectFile.create("o", object))
@@ -134,7 +138,11 @@ Expected<std::string> driver::linkExecutable(StringRef object,
                                  objectFile.getPath().str()});
   for (StringRef library : libraries)
     appendLibrary(command, library);
-  if (usesMpi) {
+  // Each library has a runtime of its own, which it shows to nobody.
+  if (product == Product::Library)
+    command.insert(command.end(),
+                   {"-shared", "-Wl,--exclude-libs,ALL,--as-needed,-z,defs"});
+  if (product == Product::MpiExecutable) {
     command.push_back(getRuntimeFile("libEspalierMPI.a"));
     appendCMakeList(command, configuredMpiLibraries);
   }

@@ -35,17 +35,20 @@ llvm::Expected<int> runTool(llvm::ArrayRef<std::string> command,
                             llvm::StringRef input = {},
                             llvm::StringRef output = {});
 
-/// The path of a file that is installed beside Espalier's library.
+/// The path of Espalier's library, and of a file that is installed beside it.
+std::string getLibraryPath();
 std::string getRuntimeFile(llvm::StringRef name);
 
 /// The MPI launcher, or nothing if Espalier was built without MPI.
 llvm::StringRef getMpiLauncher();
 
+enum class Product : uint8_t { Executable, MpiExecutable, Library };
+
 /// Links `object` with the runtime and the files of --link, and returns the
-/// executable.
-llvm::Expected<std::string>
-linkExecutable(llvm::StringRef object, llvm::ArrayRef<std::string> libraries,
-               bool usesMpi);
+/// bytes of the product.
+llvm::Expected<std::string> linkObject(llvm::StringRef object,
+                                       llvm::ArrayRef<std::string> libraries,
+                                       Product product);
 
 } // namespace espalier::driver
 

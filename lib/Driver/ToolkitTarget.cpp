@@ -27,6 +27,8 @@ public:
   bool emitEncoded(raw_ostream &os) const override;
   LogicalResult run(host::InputStream &input,
                     host::OutputStream &output) override;
+  LogicalResult runBatch(host::InputStream &input,
+                         host::OutputStream &output) override;
   llvm::json::Object getFigures() const override;
 
 private:
@@ -43,7 +45,10 @@ LogicalResult ToolkitTarget::buildPipeline(OpPassManager &pm, ModuleOp module) {
   if (!module.getOps<toolkit::ProgramOp>().empty())
     return success();
   processors = options.machine.processors;
-  buildToolkitPipeline(pm, options.pipeline, options.machine,
+  toolkit::Machine machine = options.machine;
+  if (isBatch())
+    machine.processors = 1;
+  buildToolkitPipeline(pm, options.pipeline, machine,
                        options.emit == "dataflow");
   return success();
 }
@@ -109,6 +114,30 @@ LogicalResult ToolkitTarget::run(host::InputStream &input,
       {options.limits.maxSteps, options.trace ? &llvm::errs() : nullptr}, input,
       output);
   return success(result.has_value());
+}
+
+/// Instances use no bus, and each processor has its own sequencer, so each is
+/// emulated alone. The one that is free first takes the next instance.
+LogicalResult ToolkitTarget::runBatch(host::InputStream &input,
+                                      host::OutputStream &output) {
+  if (located->image.machine.processors != 1)
+    return emitError(located->loc,
+                     "a batch gives each processor an instance, so it needs "
+                     "code for one processor; compile with --batch");
+  processors = options.machine.processors;
+  SmallVector<uint64_t> clocks(processors);
+  uint64_t flops = 0;
+  LogicalResult ran =
+      runEachLine(input, output, &context,
+                  [&](host::InputStream &numbers, host::OutputStream &printed) {
+                    if (failed(run(numbers, printed)))
+                      return failure();
+                    *llvm::min_element(clocks) += result->cycles;
+                    flops += result->flops;
+                    return success();
+                  });
+  result = {*llvm::max_element(clocks), flops};
+  return ran;
 }
 
 llvm::json::Object ToolkitTarget::getFigures() const {

@@ -8,6 +8,8 @@
 
 #include "espalier/Passes/Native/Passes.h"
 #include "espalier/Passes/PartialEvaluation/Passes.h"
+#include "espalier/Passes/Skeleton/Passes.h"
+#include "espalier/Passes/Vectorize/Passes.h"
 #include "espalier/Pipelines/Input.h"
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/ConvertToLLVM/ToLLVMPass.h"
@@ -15,6 +17,7 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -23,26 +26,66 @@
 using namespace mlir;
 using namespace espalier;
 
-void espalier::buildNativeFrontEnd(OpPassManager &pm,
-                                   const PipelineOptions &options) {
-  buildInputPipeline(pm);
+// LLVM's time grows faster than the length of a block.
+static constexpr unsigned nativeUnrollBudget = 500;
+
+static void addScalarCleanUp(OpPassManager &pm) {
   pm.addPass(createDropPlacement());
   pm.addPass(createSymbolDCEPass());
   pm.addPass(createLowerAffinePass());
-  buildSkeletonPipeline(pm, options);
-  if (options.optLevel == 0)
-    return;
-  // LLVM's time grows faster than the length of a block.
-  constexpr unsigned unrollBudget = 500;
-  pm.addPass(createPartialEvaluate({.unrollBudget = unrollBudget,
+}
+
+static void addNativeEvaluation(OpPassManager &pm,
+                                const PipelineOptions &options) {
+  pm.addPass(createPartialEvaluate({.unrollBudget = nativeUnrollBudget,
                                     .keepComputation = options.keepComputation,
                                     .remarks = options.remarks}));
-  pm.addPass(createSpecializeProcesses({unrollBudget, options.remarks}));
+}
+
+void espalier::buildNativeFrontEnd(OpPassManager &pm,
+                                   const PipelineOptions &options) {
+  buildInputPipeline(pm);
+  addScalarCleanUp(pm);
+  if (options.batch)
+    pm.addPass(createSequentializeSkeletons());
+  else
+    buildSkeletonPipeline(pm, options);
+  if (options.optLevel == 0)
+    return;
+  addNativeEvaluation(pm, options);
+  pm.addPass(createSpecializeProcesses({nativeUnrollBudget, options.remarks}));
+}
+
+void espalier::buildKernelFrontEnd(OpPassManager &pm, ModuleOp module,
+                                   const PipelineOptions &options,
+                                   const ExportFunctionOptions &exported) {
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (exported.function == "main" && main &&
+      main.getNumArguments() + main.getNumResults() == 0) {
+    buildInputPipeline(pm);
+    addScalarCleanUp(pm);
+    pm.addPass(createSequentializeSkeletons());
+    addNativeEvaluation(pm, options);
+    pm.addPass(createRaiseStreams());
+  }
+  pm.addPass(createExportFunction(exported));
+  pm.addPass(createSymbolDCEPass());
+  pm.addPass(createLowerInput());
+  addScalarCleanUp(pm);
+  pm.addPass(createSequentializeSkeletons());
+  if (options.optLevel > 0)
+    addNativeEvaluation(pm, options);
 }
 
 void espalier::buildNativeBackEnd(OpPassManager &pm,
-                                  const LowerToHostOptions &options) {
+                                  const LowerToHostOptions &options,
+                                  unsigned vectorBits) {
+  if (vectorBits > 0)
+    pm.addPass(createRollLoops());
   pm.addPass(createLowerToHost(options));
+  if (vectorBits > 0)
+    pm.addPass(createPackVectors({vectorBits}));
+  pm.addPass(createSplitBlocks());
   pm.addPass(math::createMathExpandOpsPass({.opMnemonics = {"clampf"}}));
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(memref::createExpandStridedMetadataPass());
@@ -66,6 +109,9 @@ struct NativeOptions : PassPipelineOptions<NativeOptions> {
   Option<unsigned> batchItems{
       *this, "batch-items", llvm::cl::init(1),
       llvm::cl::desc("Send so many small items at a time")};
+  Option<unsigned> vectorBits{
+      *this, "vector-bits", llvm::cl::init(128),
+      llvm::cl::desc("The width of a vector register; 0 uses none")};
 };
 } // namespace
 
@@ -78,6 +124,7 @@ void espalier::registerNativePipeline() {
         options.batchItems = given.batchItems;
         buildNativeFrontEnd(pm, options);
         buildNativeBackEnd(
-            pm, {.fastMath = given.fastMath, .mpi = given.mpi, .rankMap = {}});
+            pm, {.fastMath = given.fastMath, .mpi = given.mpi, .rankMap = {}},
+            given.vectorBits);
       });
 }

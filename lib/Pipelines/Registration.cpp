@@ -28,6 +28,7 @@
 #include "espalier/Passes/Separate/Passes.h"
 #include "espalier/Passes/Skeleton/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
+#include "espalier/Passes/Vectorize/Passes.h"
 #include "espalier/Passes/Widen/Passes.h"
 #include "espalier/Pipelines/Native.h"
 #include "espalier/Pipelines/Pipelines.h"
@@ -108,6 +109,7 @@ void espalier::registerPasses() {
   registerSuperoptimizePasses();
   registerMathPasses();
   registerNativePasses();
+  registerVectorizePasses();
   registerNativePipeline();
   registerSelectPasses();
   registerToolkitPipeline();

@@ -4,9 +4,12 @@ espalier_add_sources(
   Actors.cpp
   CacheStore.cpp
   CostModel.cpp
+  Frame.cpp
   Mesh.cpp
   PortPromises.cpp
   Residual.cpp
   Scopes.cpp
   StaticStorage.cpp
-  Subroutines.cpp)
+  Subroutines.cpp
+  WhileLoops.cpp
+)

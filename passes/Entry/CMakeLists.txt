@@ -1,7 +1,10 @@
 espalier_add_sources(
   Lanes.cpp
+  ExportFunction.cpp
   LowerEntry.cpp
   LowerInput.cpp
   Rewrites.cpp
+  RaiseStreams.cpp
+  Signature.cpp
   VectorLanes.cpp
 )

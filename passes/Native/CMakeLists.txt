@@ -1,14 +1,16 @@
 espalier_add_sources(
   CFunctions.cpp
   Description.cpp
+  Divergence.cpp
   DropPlacement.cpp
   Guards.cpp
+  Instances.cpp
   LowerToHost.cpp
   Memory.cpp
   Messages.cpp
   Network.cpp
   RawArrays.cpp
   RuntimeCalls.cpp
-  SplitBlocks.cpp
+  SpreadOverLanes.cpp
   Transfers.cpp
 )

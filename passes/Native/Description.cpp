@@ -41,7 +41,8 @@ LogicalResult native::addDescription(ModuleOp module, const Network &network,
 
   calls.callFromSite(builder, "espalierDeclareProgram",
                      {program, getI32(builder, streams->inputBits),
-                      getI32(builder, streams->outputBits)});
+                      getI32(builder, streams->outputBits),
+                      getI32(builder, network.lanes)});
   for (const Network::Channel &channel : network.channels) {
     int64_t bytes = MessageLayout(channel.message)
                         .getFixedBytes()

@@ -5,8 +5,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "CFunctions.h"
+#include "Divergence.h"
+#include "Instances.h"
 #include "Network.h"
 #include "RawArrays.h"
+#include "SpreadOverLanes.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Passes/Native/Passes.h"
 
@@ -19,6 +22,7 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "passes/Common/Arrays.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -102,24 +106,18 @@ static Value expandMulShift(ImplicitLocOpBuilder &builder,
       builder, op.getType(), arith::ShRSIOp::create(builder, product, shift));
 }
 
-static void lowerOutput(ImplicitLocOpBuilder &builder, Operation *op,
-                        RuntimeCalls &calls) {
-  auto print = dyn_cast<dataflow::PrintOp>(op);
-  for (Value number : op->getOperands())
-    calls.write(builder, number, /*endsLine=*/!print);
-  if (print)
-    calls.print(builder, print.getText());
+static bool usesStream(Operation *op) {
+  return isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op);
 }
 
-static void lowerDataflow(Operation *op, RuntimeCalls &calls) {
+static void lowerComputation(Operation *op, RuntimeCalls &calls) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  if (auto read = dyn_cast<dataflow::ReadOp>(op))
-    read.replaceAllUsesWith(calls.read(builder, read.getType()));
-  else if (isa<dataflow::WriteOp, dataflow::PrintOp>(op))
-    lowerOutput(builder, op, calls);
-  else if (auto product = dyn_cast<dataflow::MulShiftOp>(op))
+  if (auto product = dyn_cast<dataflow::MulShiftOp>(op))
     product.replaceAllUsesWith(expandMulShift(builder, product));
-  op->erase();
+  if (isa<dataflow::MulShiftOp, dataflow::KeepOp>(op))
+    op->erase();
+  else
+    guardComputation(op, calls);
 }
 
 static void setFastMath(ModuleOp module, bool fastMath) {
@@ -136,7 +134,10 @@ static void setFastMath(ModuleOp module, bool fastMath) {
 static LogicalResult callLibm(ModuleOp module) {
   SmallVector<Operation *> ops;
   module.walk([&](Operation *op) {
-    if (isa<math::MathDialect>(op->getDialect()))
+    // These are exact, and processors have them for vectors too.
+    if (isa<math::MathDialect>(op->getDialect()) &&
+        !isa<math::SqrtOp, math::AbsFOp, math::FloorOp, math::CeilOp,
+             math::TruncOp, math::RoundEvenOp>(op))
       ops.push_back(op);
   });
   RewritePatternSet patterns(module.getContext());
@@ -172,41 +173,116 @@ struct LowerToHostPass : espalier::impl::LowerToHostBase<LowerToHostPass> {
   using LowerToHostBase::LowerToHostBase;
 
   void runOnOperation() override {
-    ModuleOp module = getOperation();
-    if (!mpi && (rank >= 0 || !rankMap.empty())) {
-      module.emitError("the options rank and rank-map need the option mpi");
-      return signalPassFailure();
-    }
-    noteCNames(module);
-    FailureOr<Network> network = Network::outline(
-        module, {mpi, rankMap,
-                 rank < 0 ? std::nullopt : std::optional<unsigned>(rank)});
-    if (failed(network) || failed(checkModule(module)))
-      return signalPassFailure();
-    prefixSymbols(module);
-    RuntimeCalls calls(module);
-    if (failed(defineCFunctions(module, calls)))
-      return signalPassFailure();
-    setFastMath(module, fastMath);
-    moveAllocationsToHeap(module);
-    // Upstream's lowering of a strided copy needs a library of its own.
-    module.walk(expandCopy);
-    lowerTransfers(*network, calls);
-    limitRecursion(module, calls);
-
-    // Memory comes first, because some of its checks are assertions.
-    forEachOp(module, [&](Operation *op) { guardMemory(op, calls); });
-    forEachOp(module, [&](Operation *op) {
-      if (isa<dataflow::DataflowDialect>(op->getDialect()))
-        lowerDataflow(op, calls);
-      else
-        guardComputation(op, calls);
-    });
-    if (failed(callLibm(module)))
-      return signalPassFailure();
-    splitLongBlocks(module);
-    if (failed(addDescription(module, *network, calls)))
+    if (failed(checkOptions()) ||
+        failed(kernel ? lowerKernel() : lowerProgram()))
       signalPassFailure();
   }
+
+private:
+  LogicalResult checkOptions();
+  LogicalResult lowerProgram();
+  LogicalResult lowerKernel();
+  FailureOr<unsigned> lower(RuntimeCalls &calls, const Network *network,
+                            func::FuncOp instance, unsigned mostLanes);
 };
 } // namespace
+
+LogicalResult LowerToHostPass::checkOptions() {
+  Location loc = getOperation().getLoc();
+  if (!mpi && (rank >= 0 || !rankMap.empty()))
+    return emitError(loc, "the options rank and rank-map need the option mpi");
+  if (lanes > 16)
+    return emitError(loc, "there can be at most 16 lanes");
+  if (interruptible && !kernel)
+    return emitError(loc, "the option interruptible needs the option kernel");
+  if ((kernel || lanes > 0) &&
+      (mpi || !getOperation().getOps<spatial::NetworkOp>().empty()))
+    return emitError(loc, "only a sequential program can be a function or run "
+                          "in a batch, not a network of cores");
+  return success();
+}
+
+/// `instance` is the entry of code that runs more than once, and otherwise
+/// null. Gives the lanes that the code has got.
+FailureOr<unsigned> LowerToHostPass::lower(RuntimeCalls &calls,
+                                           const Network *network,
+                                           func::FuncOp instance,
+                                           unsigned mostLanes) {
+  ModuleOp module = getOperation();
+  if (failed(checkModule(module)))
+    return failure();
+  prefixSymbols(module);
+  if (failed(defineCFunctions(module, calls)))
+    return failure();
+  setFastMath(module, fastMath);
+  if (instance)
+    privatizeGlobals(module, instance);
+  moveAllocationsToHeap(module);
+  // Upstream's lowering of a strided copy needs a library of its own.
+  module.walk(expandCopy);
+  if (network)
+    lowerTransfers(*network, calls);
+  limitRecursion(module, calls);
+
+  // Memory comes first, because some of its checks are assertions.
+  forEachOp(module, [&](Operation *op) { guardMemory(op, calls); });
+  forEachOp(module, [&](Operation *op) { lowerComputation(op, calls); });
+  bool spreads = mostLanes > 1 && canSpreadOverLanes(module);
+  if (spreads)
+    spreadOverLanes(module, instance, mostLanes, calls);
+  else
+    forEachOp(module, [&](Operation *op) {
+      if (usesStream(op))
+        lowerStream(op, calls);
+    });
+  if (interruptible)
+    pollStopFlag(module, calls);
+  if (failed(callLibm(module)))
+    return failure();
+  return spreads ? mostLanes : 1;
+}
+
+LogicalResult LowerToHostPass::lowerProgram() {
+  ModuleOp module = getOperation();
+  noteCNames(module);
+  FailureOr<Network> network = Network::outline(
+      module,
+      {mpi, rankMap, rank < 0 ? std::nullopt : std::optional<unsigned>(rank)});
+  if (failed(network))
+    return failure();
+  func::FuncOp instance = lanes > 0 ? network->cores.front().function : nullptr;
+  // Instances that end with their input would stop each other.
+  bool isEndless = instance && dataflow::neverReturns(instance);
+  RuntimeCalls calls(module);
+  FailureOr<unsigned> used =
+      lower(calls, &*network, instance, isEndless ? 1 : lanes.getValue());
+  if (failed(used))
+    return failure();
+  network->lanes = instance ? *used : 0;
+  return addDescription(module, *network, calls);
+}
+
+LogicalResult LowerToHostPass::lowerKernel() {
+  ModuleOp module = getOperation();
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  if (!main || main.isExternal() || main.getNumResults() != 0 ||
+      !llvm::all_of(main.getArgumentTypes(), isContiguousArray))
+    return emitError(module.getLoc(), "a kernel needs a @main as "
+                                      "espalier-export-function leaves it");
+  WalkResult walked = module.walk([](Operation *op) -> WalkResult {
+    if (!usesStream(op))
+      return success();
+    return emitError(op->getLoc(), "a function that has arguments or results "
+                                   "cannot also read or print");
+  });
+  if (walked.wasInterrupted())
+    return failure();
+  noteCNames(module);
+  RuntimeCalls calls(module);
+  FailureOr<unsigned> used = lower(calls, nullptr, main, lanes);
+  if (failed(used))
+    return failure();
+  addKernelEntry(main);
+  module->setAttr(lanesAttrName, Builder(module).getI32IntegerAttr(*used));
+  return success();
+}

@@ -60,6 +60,8 @@ struct Network {
 
   mlir::Location loc;
   bool usesMpi;
+  /// As in host::Program.
+  unsigned lanes = 0;
   llvm::SmallVector<Core> cores = {};
   std::vector<Channel> channels = {};
   std::vector<Transfer> transfers = {};

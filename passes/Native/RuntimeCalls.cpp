@@ -6,9 +6,11 @@
 
 #include "RuntimeCalls.h"
 
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "target/Host/Calls.h"
 
 using namespace mlir;
@@ -28,20 +30,27 @@ std::string native::escapeMessage(StringRef text) {
   return escaped;
 }
 
-static IntegerType getBitsType(Type type) {
-  return IntegerType::get(type.getContext(),
-                          type.isIndex() ? IndexType::kInternalStorageBitWidth
-                                         : type.getIntOrFloatBitWidth());
+/// Of a number, or of each lane of a vector.
+static unsigned getNumberWidth(Type type) {
+  Type number = getElementTypeOrSelf(type);
+  return number.isIndex() ? IndexType::kInternalStorageBitWidth
+                          : number.getIntOrFloatBitWidth();
+}
+
+/// The integer, or vector of integers, that `type` would be at this `width`.
+static Type getBitsType(Type type, unsigned width) {
+  Type bits = IntegerType::get(type.getContext(), width);
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(bits) : bits;
 }
 
 /// The type in which a number of `type` crosses to the runtime.
-static IntegerType getWordsType(Type type) {
-  return IntegerType::get(type.getContext(),
-                          llvm::alignTo(getBitsType(type).getWidth(), 64));
+static Type getWordsType(Type type) {
+  return getBitsType(type, llvm::alignTo(getNumberWidth(type), 64));
 }
 
 static Value getFormat(ImplicitLocOpBuilder &builder, Type type) {
-  auto floatType = dyn_cast<FloatType>(type);
+  auto floatType = dyn_cast<FloatType>(getElementTypeOrSelf(type));
   return getI32(builder, floatType ? int32_t(APFloat::SemanticsToEnum(
                                          floatType.getFloatSemantics()))
                                    : host::integerFormat);
@@ -50,15 +59,17 @@ static Value getFormat(ImplicitLocOpBuilder &builder, Type type) {
 /// Keeps the low bits of `value`, or adds zeros, to get a `type`.
 static Value convertBits(ImplicitLocOpBuilder &builder, Value value,
                          Type type) {
-  if (value.getType().isIndex() || type.isIndex())
+  if (getElementTypeOrSelf(value).isIndex() ||
+      getElementTypeOrSelf(type).isIndex())
     return arith::IndexCastOp::create(builder, type, value);
-  IntegerType from = getBitsType(value.getType());
-  IntegerType to = getBitsType(type);
+  unsigned fromWidth = getNumberWidth(value.getType());
+  unsigned toWidth = getNumberWidth(type);
+  Type from = getBitsType(type, fromWidth), to = getBitsType(type, toWidth);
   if (value.getType() != from)
     value = arith::BitcastOp::create(builder, from, value);
-  if (from.getWidth() < to.getWidth())
+  if (fromWidth < toWidth)
     value = arith::ExtUIOp::create(builder, to, value);
-  if (from.getWidth() > to.getWidth())
+  if (fromWidth > toWidth)
     value = arith::TruncIOp::create(builder, to, value);
   return type == to ? value : arith::BitcastOp::create(builder, type, value);
 }
@@ -86,7 +97,7 @@ Value RuntimeCalls::getScratch(ImplicitLocOpBuilder &builder, Type type) {
         ImplicitLocOpBuilder::atBlockBegin(builder.getLoc(), &function.front());
     pointer = LLVM::AllocaOp::create(
         entry, entry.getType<LLVM::LLVMPointerType>(), type, getI32(entry, 1),
-        /*alignment=*/16U);
+        /*alignment=*/isa<VectorType>(type) ? 128U : 16U);
   }
   return pointer;
 }
@@ -132,9 +143,9 @@ Value RuntimeCalls::callFromSite(ImplicitLocOpBuilder &builder, StringRef name,
 
 Value RuntimeCalls::read(ImplicitLocOpBuilder &builder, Type type) {
   Value words = getScratch(builder, getWordsType(type));
-  callFromSite(builder, "espalierRead",
-               {getI32(builder, getBitsType(type).getWidth()),
-                getFormat(builder, type), words});
+  callFromSite(
+      builder, "espalierRead",
+      {getI32(builder, getNumberWidth(type)), getFormat(builder, type), words});
   return convertBits(
       builder, LLVM::LoadOp::create(builder, getWordsType(type), words), type);
 }
@@ -146,8 +157,8 @@ void RuntimeCalls::write(ImplicitLocOpBuilder &builder, Value value,
   LLVM::StoreOp::create(builder,
                         convertBits(builder, value, getWordsType(type)), words);
   call(builder, "espalierWrite",
-       {getI32(builder, getBitsType(type).getWidth()), getFormat(builder, type),
-        words, getI32(builder, endsLine)});
+       {getI32(builder, getNumberWidth(type)), getFormat(builder, type), words,
+        getI32(builder, endsLine)});
 }
 
 void RuntimeCalls::print(ImplicitLocOpBuilder &builder, StringRef text) {
@@ -158,7 +169,7 @@ void RuntimeCalls::print(ImplicitLocOpBuilder &builder, StringRef text) {
 
 void RuntimeCalls::bracket(Operation *op) {
   ImplicitLocOpBuilder builder(op->getLoc(), op);
-  callFromSite(builder, "espalierEnter", {});
+  callFromSite(builder, enterSymbol, {});
   builder.setInsertionPointAfter(op);
   call(builder, "espalierLeave", {});
 }
@@ -173,4 +184,16 @@ void RuntimeCalls::require(ImplicitLocOpBuilder &builder, Value condition,
     arguments.push_back(convertBits(failing, number, failing.getI64Type()));
   arguments.resize(3, arith::ConstantIntOp::create(failing, 0, 64));
   callFromSite(failing, failSymbol, arguments);
+}
+
+void native::lowerStream(Operation *op, RuntimeCalls &calls) {
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  auto print = dyn_cast<dataflow::PrintOp>(op);
+  for (Value number : op->getResults())
+    number.replaceAllUsesWith(calls.read(builder, number.getType()));
+  for (Value number : op->getOperands())
+    calls.write(builder, number, /*endsLine=*/!print);
+  if (print)
+    calls.print(builder, print.getText());
+  op->erase();
 }

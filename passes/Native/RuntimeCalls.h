@@ -14,6 +14,8 @@
 
 namespace espalier::native {
 
+constexpr llvm::StringLiteral enterSymbol = "espalierEnter";
+
 mlir::Value getI32(mlir::ImplicitLocOpBuilder &builder, int64_t value);
 
 /// Makes `text` a message for `RuntimeCalls::require` that has no numbers.
@@ -68,8 +70,8 @@ void guardComputation(mlir::Operation *op, RuntimeCalls &calls);
 /// Makes `op`, if it uses memory, fail cleanly or not at all.
 void guardMemory(mlir::Operation *op, RuntimeCalls &calls);
 
-/// Moves the parts of very long blocks into functions of their own.
-void splitLongBlocks(mlir::ModuleOp module);
+/// Replaces a read, a write or a print, whose number may have become a vector.
+void lowerStream(mlir::Operation *op, RuntimeCalls &calls);
 
 /// Keeps only small allocations that happen once a call on the stack, and
 /// frees the others where they are known to be dead.

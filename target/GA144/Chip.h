@@ -30,7 +30,13 @@ public:
   Chip(const Chip &) = delete;
   Chip &operator=(const Chip &) = delete;
 
-  llvm::Expected<RunResult> run();
+  /// As for Stepper.
+  llvm::Expected<bool> step(uint64_t opcodes);
+  std::vector<NodeState> getStates() const;
+  RunResult getResult();
+
+  /// Whether opcodes run in order of time, so that nobody may run ahead.
+  bool isInOrder = false;
 
 private:
   struct Event {
@@ -55,7 +61,6 @@ private:
   void schedule(Event::Kind kind, const Node &node, Ticks time);
   void handle(const Event &event);
   void runReadyNodes();
-  RunResult getResult();
 
   // Execution.cpp. Those that return bool tell whether the node can go on.
   void runNode(Node &node);

@@ -78,8 +78,7 @@ void Chip::schedule(Event::Kind kind, const Node &node, Ticks time) {
 
 void Chip::handle(const Event &event) {
   now = event.time;
-  // A trace is in order of time, so nobody may run ahead.
-  horizon = std::min(now + (options.trace ? 0 : maxLead), options.timeLimit);
+  horizon = std::min(now + (isInOrder ? 0 : maxLead), options.timeLimit);
   Node &node = nodes[event.node];
   switch (event.kind) {
   case Event::Kind::Stimulus:
@@ -138,13 +137,24 @@ RunResult Chip::getResult() {
   result.time =
       lastOutputEnd.value_or(events.empty() ? result.time : result.end);
   result.pins = std::move(board.recording);
-  for (const NodeImage &loaded : image.nodes)
-    result.nodes.push_back(getState(getNode(loaded.id)));
+  result.nodes = getStates();
   return result;
 }
 
-llvm::Expected<RunResult> Chip::run() {
-  while (!events.empty() && events.top().time <= options.timeLimit && !fault) {
+std::vector<NodeState> Chip::getStates() const {
+  std::vector<NodeState> states;
+  states.reserve(image.nodes.size());
+  for (const NodeImage &loaded : image.nodes)
+    states.push_back(getState(nodes[loaded.id.getIndex()]));
+  return states;
+}
+
+llvm::Expected<bool> Chip::step(uint64_t opcodes) {
+  auto goesOn = [&] {
+    return !events.empty() && events.top().time <= options.timeLimit && !fault;
+  };
+  for (uint64_t end = llvm::SaturatingAdd(steps, opcodes);
+       steps < end && goesOn();) {
     Event event = events.top();
     events.pop();
     handle(event);
@@ -155,13 +165,29 @@ llvm::Expected<RunResult> Chip::run() {
   if (events.empty())
     if (llvm::Error error = checkEnding())
       return error;
-  return getResult();
+  return goesOn();
 }
 
 llvm::Expected<RunResult> ga144::emulate(const Image &image,
                                          const RunOptions &options) {
-  return Chip(image, options).run();
+  Chip chip(image, options);
+  chip.isInOrder = options.trace;
+  if (llvm::Error error = chip.step(UINT64_MAX).takeError())
+    return error;
+  return chip.getResult();
 }
+
+Stepper::Stepper(const Image &image, const RunOptions &options)
+    : chip(std::make_unique<Chip>(image, options)) {
+  chip->isInOrder = true;
+}
+Stepper::~Stepper() = default;
+
+llvm::Expected<bool> Stepper::step(uint64_t opcodes) {
+  return chip->step(opcodes);
+}
+
+std::vector<NodeState> Stepper::getStates() const { return chip->getStates(); }
 
 static void writeState(const NodeState &node, llvm::json::OStream &json) {
   static constexpr std::array accessNames = {"fetch", "read", "write"};

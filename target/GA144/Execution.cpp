@@ -88,7 +88,7 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE bool Chip::runMemoryOpcode(Node &node,
 
 /// Does all at once the turns of a micro-loop that holds only nops.
 void Chip::skipIdleTurns(Node &node) const {
-  if (options.trace)
+  if (isInOrder)
     return;
   Ticks turn = getTicks(Opcode::MicroNext) + node.slot * getTicks(Opcode::Nop);
   uint64_t turns =

@@ -1,9 +1,13 @@
 # Executables link this archive, and the library holds its files too.
 add_library(EspalierRuntime STATIC)
 espalier_target_sources(EspalierRuntime
+  Batch.cpp
   Core.cpp
   Crashes.cpp
+  Ensemble.cpp
+  Execution.cpp
   InputStream.cpp
+  Kernel.cpp
   Main.cpp
   Numbers.cpp
   OutputStream.cpp

@@ -30,7 +30,8 @@ extern "C" {
 
 void espalierDeclareProgram(const char *file, unsigned line, unsigned column,
                             espalier::host::Program *program,
-                            unsigned inputBits, unsigned outputBits);
+                            unsigned inputBits, unsigned outputBits,
+                            unsigned lanes);
 void espalierDeclareCore(const char *file, unsigned line, unsigned column,
                          espalier::host::Program *program, const char *name,
                          void (*body)(), unsigned rank, unsigned traits);
@@ -52,6 +53,20 @@ void espalierPrint(const char *text, size_t size);
 /// These bracket a call that may recurse.
 void espalierEnter(const char *file, unsigned line, unsigned column);
 void espalierLeave();
+
+/// The lanes that have an instance, a bit each; and those that the next use of
+/// a stream concerns.
+uint32_t espalierGetLanes();
+void espalierSetLanes(uint32_t lanes);
+
+/// The address of a StopFlag.
+const void *espalierGetStopFlag();
+
+/// Code that runs many times allocates with these, so that a run that stops
+/// early leaves nothing behind.
+void *espalierMalloc(size_t bytes);
+void *espalierCalloc(size_t count, size_t bytes);
+void espalierFree(void *block);
 
 // Both transports have the same five functions. `Reserve` gives the place where
 // the next message is to be written, and `Send` sends it. `End` sends an end

@@ -6,9 +6,7 @@
 
 #include "Core.h"
 
-#include "Calls.h"
 #include "Crashes.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Memory.h"
 #include "llvm/Support/Process.h"
 
@@ -21,32 +19,6 @@ using namespace espalier::host;
 
 /// A longer line is passed on in parts.
 static constexpr size_t longestHeldLine = 1 << 20;
-
-static uintptr_t getStackPointer() {
-  return reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-}
-
-/// Only the pages that a run touches take memory, but addresses run out too.
-static size_t getStackBytes(size_t numCores) {
-  return std::clamp<size_t>((size_t(1) << 34) / bit_ceil(numCores), 1 << 24,
-                            1 << 29);
-}
-
-static const fltSemantics &getSemantics(int32_t format) {
-  return APFloat::EnumToSemantics(APFloat::Semantics(format));
-}
-
-static bool readWords(InputStream &input, unsigned width, int32_t format,
-                      uint64_t *words) {
-  std::optional<APInt> bits;
-  if (format == integerFormat)
-    bits = input.readInteger(width);
-  else if (auto number = input.readFloat(getSemantics(format)))
-    bits = number->bitcastToAPInt();
-  if (bits)
-    std::copy_n(bits->getRawData(), bits->getNumWords(), words);
-  return bits.has_value();
-}
 
 Surroundings::Surroundings(Describe describe, const RunSettings &settings,
                            Console &console)
@@ -104,47 +76,31 @@ void Core::runHere() {
   callee.uc_stack.ss_sp = stack.base();
   callee.uc_stack.ss_size = stackBytes;
   callee.uc_link = &caller;
-  makecontext(&callee, [] { current->run(); }, 0);
-  current = this;
+  static thread_local Core *starting = nullptr;
+  starting = this;
+  makecontext(&callee, [] { starting->run(); }, 0);
   swapcontext(&caller, &callee);
-  current = nullptr;
 }
 
 void Core::run() {
   host.beforeCore();
   CrashGuard guard(info.site, title);
-  current = this;
-  stackTop = getStackPointer();
-  if (setjmp(exit) == 0) {
-    info.body();
-    end = End::Finished;
-  }
+  execute(info.body, surroundings.settings.maxDepth, stackBytes);
   if (!title.empty() && (end == End::Failed || end == End::Starved))
     fault.push_back(info.site.say("in " + title));
   host.afterCore();
 }
 
-void Core::fail(Site site, const char *message, int64_t first, int64_t second) {
-  fault = {site.say(formatv(/*Validate=*/false, message, first, second))};
-  stop(End::Failed);
-}
-
 void Core::read(Site site, unsigned width, int32_t format, uint64_t *words) {
-  InputStream &input = surroundings.settings.input;
-  End how = End::Failed;
+  End how = End::Running;
   {
     std::scoped_lock lock(surroundings.inputMutex);
-    if (readWords(input, width, format, words))
-      return;
-    fault = {*input.getFailure()};
-    if (input.isExhausted())
-      how = End::Starved;
+    how = readNumber(surroundings.settings.input, site, width, format, words);
   }
-  if (site.line != 0)
-    fault.push_back(site.say("the number is read here"));
   if (how == End::Starved)
     endStreams(site);
-  stop(how);
+  if (how != End::Running)
+    stop(how);
 }
 
 /// A program that never returns ends with its input, and so do its streams.
@@ -156,13 +112,10 @@ void Core::endStreams(Site site) {
       host.sendEnd(site, channel);
 }
 
-void Core::write(const APInt &bits, int32_t format, bool endsLine) {
+void Core::write(unsigned width, int32_t format, const uint64_t *words,
+                 bool endsLine) {
   size_t from = heldText.size();
-  StringRef ending = endsLine ? "\n" : "";
-  if (format == integerFormat)
-    formatter.writeInteger(bits, ending);
-  else
-    formatter.writeFloat({getSemantics(format), bits}, ending);
+  writeNumber(formatter, width, format, words, endsLine);
   passLines(from);
 }
 
@@ -194,47 +147,9 @@ void Core::publishText() {
   hasUnpublishedText = false;
 }
 
-void Core::enter(Site site) {
-  uint64_t maxDepth = surroundings.settings.maxDepth;
-  if (depth >= maxDepth)
-    fail(site,
-         "calls are nested more than {0} deep; --max-depth raises the limit",
-         int64_t(maxDepth));
-  // The rest is room for the frames between one check and the next.
-  if (stackTop - getStackPointer() > stackBytes / 16 * 15)
-    fail(site, "the stack overflows at a depth of {0} calls", int64_t(depth));
-  ++depth;
-}
-
 void Core::delay() {
   constexpr unsigned longestMicroseconds = 300;
   if ((*jitter)() % 4 == 0)
     std::this_thread::sleep_for(
         std::chrono::microseconds((*jitter)() % longestMicroseconds));
 }
-
-void espalierRead(const char *file, unsigned line, unsigned column,
-                  unsigned width, int32_t format, uint64_t *words) {
-  Core::getCurrent()->read({file, line, column}, width, format, words);
-}
-
-void espalierWrite(unsigned width, int32_t format, const uint64_t *words,
-                   unsigned endsLine) {
-  Core::getCurrent()->write({width, ArrayRef(words, APInt::getNumWords(width))},
-                            format, endsLine);
-}
-
-void espalierPrint(const char *text, size_t size) {
-  Core::getCurrent()->print({text, size});
-}
-
-void espalierFail(const char *file, unsigned line, unsigned column,
-                  const char *message, int64_t first, int64_t second) {
-  Core::getCurrent()->fail({file, line, column}, message, first, second);
-}
-
-void espalierEnter(const char *file, unsigned line, unsigned column) {
-  Core::getCurrent()->enter({file, line, column});
-}
-
-void espalierLeave() { Core::getCurrent()->leave(); }

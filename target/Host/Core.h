@@ -7,11 +7,10 @@
 #ifndef ESPALIER_TARGET_HOST_CORE_H
 #define ESPALIER_TARGET_HOST_CORE_H
 
-#include "Program.h"
+#include "Execution.h"
 
 #include "llvm/Support/thread.h"
 
-#include <csetjmp>
 #include <mutex>
 #include <random>
 
@@ -53,8 +52,8 @@ public:
   virtual void sendEnd(Site site, unsigned channel) = 0;
 };
 
-/// Runs a core's code, and serves its calls other than transfers.
-class Core {
+/// Runs a core's code, with the streams that the cores share.
+class Core final : public Execution {
 public:
   Core(Surroundings &surroundings, CoreHost &host, unsigned number);
 
@@ -62,17 +61,6 @@ public:
   llvm::thread start();
   /// Runs the code on this thread, but on a stack of its own.
   void runHere();
-
-  /// Null on a thread that runs no core.
-  static Core *getCurrent() { return current; }
-
-  /// Leaves the code, with an explanation of `how`.
-  [[noreturn]] void stop(End how) {
-    end = how;
-    std::longjmp(exit, 1);
-  }
-  [[noreturn]] void fail(Site site, const char *message, int64_t first = 0,
-                         int64_t second = 0);
 
   /// Makes this core's text precede whatever is printed in answer to its next
   /// message on `channel`, unless that is in the middle of an elastic stream.
@@ -93,18 +81,14 @@ public:
       delay();
   }
 
-  void read(Site site, unsigned width, int32_t format, uint64_t *words);
-  void write(const llvm::APInt &bits, int32_t format, bool endsLine);
-  void print(llvm::StringRef text);
-  void enter(Site site);
-  void leave() { --depth; }
+  void read(Site site, unsigned width, int32_t format, uint64_t *words) final;
+  void write(unsigned width, int32_t format, const uint64_t *words,
+             bool endsLine) final;
+  void print(llvm::StringRef text) final;
 
   const unsigned number;
   /// As in "the process @blur", or empty if the program has no other.
   const std::string title;
-  End end = End::Running;
-  /// Why the code did not finish.
-  std::vector<Message> fault;
 
 private:
   void run();
@@ -112,15 +96,10 @@ private:
   void endStreams(Site site);
   void delay();
 
-  static inline thread_local Core *current = nullptr;
-
   Surroundings &surroundings;
   CoreHost &host;
   const CoreInfo &info;
   const size_t stackBytes;
-  uintptr_t stackTop = 0;
-  uint64_t depth = 0;
-  std::jmp_buf exit = {};
 
   /// Another core prints too, so a line is held until it is whole.
   const bool holdsLines;

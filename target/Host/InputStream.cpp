@@ -90,6 +90,9 @@ static std::string explain(StringRef field, Error error, bool isFirst) {
 InputStream::InputStream(std::string text, std::string name)
     : name(std::move(name)), text(std::move(text)) {}
 
+InputStream::InputStream(const InputLine &line)
+    : name(line.file), text(line.text), onlyLine(line.number) {}
+
 InputStream::InputStream(Source source, std::string name)
     : name(std::move(name)), source(std::move(source)) {}
 
@@ -100,7 +103,7 @@ InputStream InputStream::fromStandardInput() {
 
 Message InputStream::describe(StringRef place, const Twine &what) const {
   auto column = unsigned(place.data() - text.data() - lineBegin + 1);
-  return {name, std::max(lineNumber, 1U), column, what.str()};
+  return {name, std::max({lineNumber, onlyLine, 1U}), column, what.str()};
 }
 
 /// Appends more of the source to the text. Returns false at its end.
@@ -146,8 +149,8 @@ bool InputStream::splitLine(StringRef line, bool wantsFloat) {
   return true;
 }
 
-/// Splits the next line into `fields`. Returns false at the end or on failure.
-bool InputStream::readLine(bool wantsFloat) {
+/// Gives nothing at the end or on failure.
+std::optional<StringRef> InputStream::readLine() {
   // Waiting until half of the text is past keeps the copying linear.
   if (!keepsPastLines && lineBegin > text.size() / 2) {
     text.erase(0, lineBegin);
@@ -164,7 +167,7 @@ bool InputStream::readLine(bool wantsFloat) {
     end = std::min(text.find_first_of("\r\n", end), text.size());
   while (end == text.size() && fetch());
   if (failure || begin == text.size())
-    return false;
+    return std::nullopt;
 
   lineBegin = begin;
   nextLineBegin = std::min(end + 1, text.size());
@@ -172,19 +175,28 @@ bool InputStream::readLine(bool wantsFloat) {
   StringRef line = StringRef(text).slice(begin, end);
   if (begin == 0 && hasUTF16ByteOrderMark({line.data(), line.size()})) {
     failure = describe(line, "the input is UTF-16; save it as UTF-8");
-    return false;
+    return std::nullopt;
   }
   line.consume_front(byteOrderMark);
-  return splitLine(line, wantsFloat);
+  return line;
+}
+
+std::optional<InputLine> InputStream::takeLine() {
+  while (std::optional<StringRef> line = readLine())
+    if (!dropComment(*line).trim(separators).empty())
+      return {{name, lineNumber, line->str()}};
+  return std::nullopt;
 }
 
 std::optional<StringRef> InputStream::readField(bool wantsFloat) {
   while (!failure && fields.empty()) {
-    if (readLine(wantsFloat) || failure)
+    std::optional<StringRef> line = readLine();
+    if ((line && splitLine(*line, wantsFloat)) || failure)
       continue;
     exhausted = true;
     failure = describe(StringRef(text).substr(lineBegin),
-                       "the input ends after " + Twine(numbersRead) +
+                       Twine(onlyLine ? "the line" : "the input") +
+                           " ends after " + Twine(numbersRead) +
                            (numbersRead == 1 ? " number" : " numbers") +
                            ", but the program reads more");
   }
@@ -247,7 +259,7 @@ std::optional<Message> InputStream::findLeftover() {
     return describe(*field, complaint);
   if (exhausted)
     return std::nullopt;
-  return Message{name, lineNumber, 1, complaint};
+  return Message{name, std::max(lineNumber, onlyLine), 1, complaint};
 }
 
 void InputStream::skipRest() {

@@ -16,16 +16,20 @@ struct Arguments {
   /// Empty for standard input.
   StringRef input;
   uint64_t maxDepth = 100000;
+  unsigned threads = 0;
 };
 } // namespace
 
 static std::optional<Arguments> parseArguments(ArrayRef<char *> words) {
   Arguments arguments;
   for (StringRef word : words) {
-    if (word.consume_front("--input=") && !word.empty())
-      arguments.input = word == "-" ? "" : word;
-    else if (!word.consume_front("--max-depth=") ||
-             word.getAsInteger(10, arguments.maxDepth))
+    auto [name, value] = word.split('=');
+    if (name == "--input" && !value.empty())
+      arguments.input = value == "-" ? "" : value;
+    else if (name == "--threads"
+                 ? value.getAsInteger(10, arguments.threads)
+                 : name != "--max-depth" ||
+                       value.getAsInteger(10, arguments.maxDepth))
       return std::nullopt;
   }
   return arguments;
@@ -47,7 +51,8 @@ int espalier::host::espalierMain(int argc, char **argv, StartJob start,
                                  Describe describe) {
   std::optional<Arguments> arguments = parseArguments({argv + 1, argv + argc});
   if (!arguments) {
-    errs() << "usage: " << argv[0] << " [--input=FILE] [--max-depth=N]\n";
+    errs() << "usage: " << argv[0]
+           << " [--input=FILE] [--max-depth=N] [--threads=N]\n";
     return 2;
   }
   InputStream input = arguments->input.empty()
@@ -56,8 +61,9 @@ int espalier::host::espalierMain(int argc, char **argv, StartJob start,
   input.forgetPastLines();
   OutputStream output(outs());
   std::unique_ptr<Job> job(start());
-  Outcome outcome = job->run(
-      describe, {input, output, arguments->maxDepth, arguments->input.empty()});
+  Outcome outcome =
+      job->run(describe, {input, output, arguments->maxDepth,
+                          arguments->input.empty(), arguments->threads});
 
   output.flush();
   if (std::error_code lost = outs().error(); lost && outcome.fault.empty())

@@ -9,6 +9,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
+#include <charconv>
 
 using namespace llvm;
 using namespace espalier;
@@ -134,6 +135,12 @@ Expected<APFloat> host::parseFloat(StringRef text,
   std::optional<Numeral> numeral = splitNumeral(text);
   if (!numeral)
     return createStringError("is not a number");
+
+  // APFloat is some twenty times slower, which a batch of short runs notices.
+  if (double number = 0; &semantics == &APFloat::IEEEdouble() &&
+                         std::from_chars(text.begin(), text.end(), number) ==
+                             std::from_chars_result{text.end(), std::errc()})
+    return APFloat(number);
 
   APFloat value(semantics);
   Expected<APFloat::opStatus> status =

@@ -61,7 +61,8 @@ std::string Program::describeWait(unsigned core, ArrayRef<Port> ports) const {
 
 void espalierDeclareProgram(const char *file, unsigned line, unsigned column,
                             Program *program, unsigned inputBits,
-                            unsigned outputBits) {
+                            unsigned outputBits, unsigned lanes) {
+  program->lanes = lanes;
   program->site = {file, line, column};
   program->inputBits = inputBits;
   program->outputBits = outputBits;

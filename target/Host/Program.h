@@ -76,6 +76,8 @@ struct Program {
   /// As for InputStream::splitIntoLimbs and OutputStream::joinLimbs.
   unsigned inputBits = 0;
   unsigned outputBits = 0;
+  /// If not 0, the program is for a batch, and runs so many instances at once.
+  unsigned lanes = 0;
   std::vector<CoreInfo> cores;
   std::vector<ChannelInfo> channels;
 };

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Batch.h"
 #include "Choice.h"
 #include "Core.h"
 #include "Ring.h"
@@ -284,6 +285,9 @@ Outcome ThreadJob::run(Describe describe, const RunSettings &settings) {
   const Program &program = team->program;
   if (std::optional<Message> complaint = team->surroundings.complaint)
     return {{*complaint}};
+  if (program.lanes > 0)
+    return runBatch(settings.input, settings.output,
+                    std::bind_front(runLines, program, settings));
   settings.input.splitIntoLimbs(program.inputBits);
 
   std::deque<llvm::thread> threads;

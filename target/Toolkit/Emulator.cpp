@@ -71,6 +71,12 @@ public:
 
   Expected<RunResult> run();
 
+  /// As for Stepper.
+  Expected<bool> step(uint64_t cycles);
+  uint64_t getCycle() const { return now; }
+  unsigned getAddress() const { return address; }
+  std::vector<ProcessorState> getStates() const;
+
 private:
   void stop(Error error);
   /// `describe` is called only here, so that its captures are all that a rule
@@ -413,9 +419,10 @@ void Emulator::halt(const Control &control) {
       TextPosition{message.file, message.line, message.column}, message.text));
 }
 
-Expected<RunResult> Emulator::run() {
-  load();
-  while (isRunning) {
+Expected<bool> Emulator::step(uint64_t cycles) {
+  if (now == 0 && isRunning)
+    load();
+  for (; isRunning && cycles > 0; --cycles) {
     if (LLVM_UNLIKELY(address >= code.size() || now >= options.maxCycles)) {
       fault(noOrigin, [&] {
         return address >= code.size()
@@ -437,10 +444,31 @@ Expected<RunResult> Emulator::run() {
     address = ++now == jumpCycle ? jumpAddress : address + 1;
   }
   if (failure)
-    return std::move(*failure);
+    return *std::exchange(failure, std::nullopt);
+  return isRunning;
+}
+
+Expected<RunResult> Emulator::run() {
+  if (Error error = step(UINT64_MAX).takeError())
+    return error;
   if (result.cycles == 0)
     result.cycles = now;
   return result;
+}
+
+std::vector<ProcessorState> Emulator::getStates() const {
+  std::vector<ProcessorState> states(machine.processors);
+  for (auto [processor, state] : enumerate(states)) {
+    for (unsigned index : seq(numRegisters))
+      if (const Cell &cell = cells[getCell(processor, index)]; cell.step)
+        state.registers[index] = cell.value;
+    for (auto [side, bank] : enumerate(state.banks))
+      for (unsigned offset : seq(bankWords))
+        if (std::optional<uint64_t> word =
+                memory[(processor * numSides + side) * bankWords + offset])
+          bank[offset] = *word;
+  }
+  return states;
 }
 
 Expected<RunResult> toolkit::emulate(const Image &image,
@@ -448,4 +476,21 @@ Expected<RunResult> toolkit::emulate(const Image &image,
                                      host::OutputStream &output,
                                      const RunOptions &options) {
   return std::make_unique<Emulator>(image, input, output, options)->run();
+}
+
+struct Stepper::Machinery : Emulator {
+  using Emulator::Emulator;
+};
+
+Stepper::Stepper(const Image &image, host::InputStream &input,
+                 host::OutputStream &output, const RunOptions &options)
+    : emulator(std::make_unique<Machinery>(image, input, output, options)) {}
+Stepper::~Stepper() = default;
+
+Expected<bool> Stepper::step(uint64_t cycles) { return emulator->step(cycles); }
+uint64_t Stepper::getCycle() const { return emulator->getCycle(); }
+unsigned Stepper::getAddress() const { return emulator->getAddress(); }
+
+std::vector<ProcessorState> Stepper::getStates() const {
+  return emulator->getStates();
 }

@@ -16,6 +16,14 @@ class SourceMgr;
 
 namespace espalier {
 
+/// What a Scheme function takes: a number, or nested lists or vectors of reals.
+struct SchemeArgument {
+  enum Kind : uint8_t { Real, Integer, List, Vector };
+
+  Kind kind;
+  llvm::SmallVector<unsigned> shape = {};
+};
+
 /// What the Scheme importer needs to know about the target.
 struct SchemeOptions {
   /// The bits of a run-time integer, and of a word of the heap.
@@ -29,6 +37,10 @@ struct SchemeOptions {
   int64_t heapWords = 1 << 21;
   /// Say what stayed residual, and why.
   bool remarks = false;
+  /// If not empty, the program ends by reading `arguments`, calling this
+  /// function, and printing all numbers in its result.
+  llvm::StringRef function = {};
+  llvm::ArrayRef<SchemeArgument> arguments = {};
 };
 
 /// Runs the Scheme program in the main buffer of `sources` as far as it does

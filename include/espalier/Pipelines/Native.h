@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PIPELINES_NATIVE_H
 #define ESPALIER_PIPELINES_NATIVE_H
 
+#include "espalier/Passes/Entry/Passes.h"
 #include "espalier/Passes/Native/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
 
@@ -17,11 +18,18 @@ namespace espalier {
 void buildNativeFrontEnd(mlir::OpPassManager &pm,
                          const PipelineOptions &options);
 
-/// Adds the passes that take the result of the front end to the LLVM dialect.
-void buildNativeBackEnd(mlir::OpPassManager &pm,
-                        const LowerToHostOptions &options);
+/// The same for one function of `module`, which C is to call. A `@main` without
+/// arguments and results takes and gives its streams as arrays.
+void buildKernelFrontEnd(mlir::OpPassManager &pm, mlir::ModuleOp module,
+                         const PipelineOptions &options,
+                         const ExportFunctionOptions &exported);
 
-/// Registers the two together as `espalier-to-native`.
+/// Adds the passes that take the result of a front end to the LLVM dialect.
+/// With 0 `vectorBits`, they neither roll loops nor pack vectors.
+void buildNativeBackEnd(mlir::OpPassManager &pm,
+                        const LowerToHostOptions &options, unsigned vectorBits);
+
+/// Registers the way of a program as `espalier-to-native`.
 void registerNativePipeline();
 
 } // namespace espalier

@@ -68,6 +68,8 @@ struct PipelineOptions {
   llvm::SmallVector<double> rankSpeeds;
   /// Skeletons: sends so many small items at a time.
   unsigned batchItems = 1;
+  /// The program is to run once for each line of input, so it is sequential.
+  bool batch = false;
   /// Where the results of searches are kept between runs, if not empty.
   std::string cacheDirectory;
   /// Say what stayed residual, and why.

@@ -199,7 +199,24 @@ Node *Expander::expandBody(const Syntax *form, Forms body, Scope &scope) {
   return expandItems(form, items, /*isTopLevel=*/false);
 }
 
-LogicalResult Expander::run(ArrayRef<StringRef> primitives) {
+/// The call of the prelude's %export that `options` ask for.
+static const Syntax *makeExport(const SchemeOptions &options, SyntaxPool &pool,
+                                LocationAttr loc) {
+  std::string text = "%export '(";
+  for (const SchemeArgument &argument : options.arguments)
+    text += llvm::formatv("({0} {1:$[ ]})", unsigned(argument.kind),
+                          llvm::iterator_range(argument.shape));
+  text += ")";
+  std::vector<const Syntax *> items =
+      *readForms({text, ""}, pool, loc.getContext(), /*isPrelude=*/true);
+  items.insert(items.begin() + 1,
+               pool.create({Syntax::Name, loc, nullptr,
+                            pool.getIdentifier(options.function)}));
+  return pool.createList(loc, items);
+}
+
+LogicalResult Expander::run(ArrayRef<StringRef> primitives,
+                            const SchemeOptions &options) {
   standard = addScope(nullptr, /*isTopLevel=*/true);
   for (StringRef name : getSpecialForms())
     standard->bindings[pool.getIdentifier(name)].special = name;
@@ -218,19 +235,22 @@ LogicalResult Expander::run(ArrayRef<StringRef> primitives) {
   const llvm::MemoryBuffer &file =
       *sources.getMemoryBuffer(sources.getMainFileID());
   auto forms = readForms(file, pool, context);
+  program.main.loc =
+      FileLineColLoc::get(context, file.getBufferIdentifier(), 1, 1);
+  if (succeeded(forms) && !options.function.empty())
+    forms->push_back(makeExport(options, pool, program.main.loc));
   if (failed(prelude) || failed(forms) || !scan(*prelude, *standard, items) ||
       !scan(*forms, *addScope(standard, /*isTopLevel=*/true), items))
     return failure();
-  program.main.loc =
-      FileLineColLoc::get(context, file.getBufferIdentifier(), 1, 1);
   program.main.body = expandItems(pool.createList(program.main.loc, {}), items,
                                   /*isTopLevel=*/true);
   return success(program.main.body);
 }
 
 LogicalResult scheme::expandProgram(llvm::SourceMgr &sources,
+                                    const SchemeOptions &options,
                                     MLIRContext *context,
                                     ArrayRef<StringRef> primitives,
                                     Program &program) {
-  return Expander(sources, context, program).run(primitives);
+  return Expander(sources, context, program).run(primitives, options);
 }

@@ -52,7 +52,8 @@ public:
       : sources(sources), context(context), program(program),
         pool(program.syntax) {}
 
-  mlir::LogicalResult run(llvm::ArrayRef<llvm::StringRef> primitives);
+  mlir::LogicalResult run(llvm::ArrayRef<llvm::StringRef> primitives,
+                          const SchemeOptions &options);
 
 private:
   /// A definition or an expression of a body, which is not expanded yet.

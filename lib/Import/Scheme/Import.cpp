@@ -74,7 +74,7 @@ OwningOpRef<ModuleOp> espalier::importScheme(llvm::SourceMgr &sources,
   OwningOpRef<ModuleOp> module;
   llvm::thread(std::optional(stackBytes), [&] {
     Program program;
-    if (failed(expandProgram(sources, context, names, program)))
+    if (failed(expandProgram(sources, options, context, names, program)))
       return;
     resolve(program);
     module = evaluateProgram(program, primitives, options);

@@ -8,6 +8,7 @@
 #define ESPALIER_LIB_IMPORT_SCHEME_PROGRAM_H
 
 #include "Syntax.h"
+#include "espalier/Import/Scheme.h"
 
 namespace espalier::scheme {
 
@@ -108,6 +109,7 @@ struct Program {
 /// Reads and expands the main file of `sources`. `primitives` become standard
 /// variables.
 mlir::LogicalResult expandProgram(llvm::SourceMgr &sources,
+                                  const SchemeOptions &options,
                                   mlir::MLIRContext *context,
                                   llvm::ArrayRef<llvm::StringRef> primitives,
                                   Program &program);

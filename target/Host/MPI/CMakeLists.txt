@@ -4,6 +4,7 @@ espalier_target_sources(EspalierMPI
   Census.cpp
   Mailboxes.cpp
   Rank.cpp
+  RankBatch.cpp
   RankStreams.cpp
 )
 target_link_libraries(EspalierMPI PRIVATE EspalierRuntime MPI::MPI_C)

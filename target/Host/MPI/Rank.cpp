@@ -7,6 +7,7 @@
 #include "BackOff.h"
 #include "Census.h"
 #include "Mailboxes.h"
+#include "RankBatch.h"
 #include "RankStreams.h"
 #include "target/Host/Choice.h"
 
@@ -308,6 +309,8 @@ Outcome Rank::judge() const {
 Outcome Rank::run(int numRanks) {
   if (surroundings.complaint)
     return {.fault = {*surroundings.complaint}, .leavesCoresRunning = true};
+  if (program.lanes > 0)
+    return runBatchOnRanks(program, surroundings.settings, rank, numRanks);
   streams.connect(program, surroundings.settings);
   int numNeeded = 1;
   for (auto [number, info] : enumerate(program.cores)) {

@@ -24,6 +24,11 @@ struct Chip {
   unsigned inputWidth = ga144::wordBits;
 };
 
+/// Lets `options` put the streams on the host port of `image`.
+void connectHost(const ga144::Image &image, unsigned inputWidth,
+                 ga144::RunOptions &options, host::InputStream &input,
+                 host::OutputStream &output);
+
 /// Emulates `chip` with the streams on its host port. Failure comes with a
 /// diagnostic.
 mlir::FailureOr<ga144::RunResult> runChip(const Chip &chip,

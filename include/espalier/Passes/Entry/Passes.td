@@ -31,6 +31,44 @@ def LowerEntry : Pass<"espalier-lower-entry", "::mlir::ModuleOp"> {
   ];
 }
 
+def ExportFunction : Pass<"espalier-export-function", "::mlir::ModuleOp"> {
+  let summary = "Makes a @main that calls a function on C's arrays";
+  let description = [{
+    Takes the place of `espalier-lower-entry` where a function is wanted. The
+    new `@main` has a contiguous memref for each argument and then each result
+    of `function`; a number is one of rank 0. Integers have the next width that
+    C has. All other symbols become private, and the attribute
+    `espalier.signature` records which memrefs are read and written.
+
+    Fails on a type that C cannot pass, and on a result of run-time size.
+  }];
+  let options = [
+    Option<"function", "function", "std::string", [{"main"}],
+           "The function to export">,
+    Option<"columnMajor", "column-major", "bool", "false",
+           "The first index of the caller's arrays runs fastest">
+  ];
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect",
+    "::mlir::bufferization::BufferizationDialect",
+    "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
+    "::mlir::tensor::TensorDialect"
+  ];
+}
+
+def RaiseStreams : Pass<"espalier-raise-streams", "::mlir::ModuleOp"> {
+  let summary = "Turns the streams of @main into an argument and a result";
+  let description = [{
+    Afterwards `@main` takes an array of all numbers that it read, and returns
+    one of all that it printed, as `f64` if their types differ. Text is dropped.
+
+    Fails unless the streams are used only in `@main`, outside all control but
+    loops with constant bounds, and all reads have one type.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
 def LowerInput : Pass<"espalier-lower-input", "::mlir::ModuleOp"> {
   let summary = "Lowers the accepted upstream dialects to scalars and memrefs";
   let description = [{

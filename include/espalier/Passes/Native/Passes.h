@@ -15,6 +15,9 @@ namespace espalier {
 /// declare.
 constexpr llvm::StringLiteral cSymbolPrefix = "\1";
 
+/// The lanes that it has given a kernel.
+constexpr llvm::StringLiteral lanesAttrName = "espalier.lanes";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "espalier/Passes/Native/Passes.h.inc"

@@ -41,6 +41,13 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
     move to the heap. Where the source has poison, the result has some ordinary
     value.
 
+    With `lanes`, the program is for a batch: each run has its own globals. If
+    its arrays allow, it runs that many instances at once, in the lanes of
+    vectors, with masks where they part ways.
+
+    With `kernel`, `@main` is instead as `espalier-export-function` leaves it,
+    and `@espalierKernel` calls it on a list of pointers.
+
     Fails on ops and types that native code cannot have.
   }];
   let options = [
@@ -52,14 +59,20 @@ def LowerToHost : Pass<"espalier-lower-to-host", "::mlir::ModuleOp"> {
     ListOption<"rankMap", "rank-map", "unsigned",
                "The rank of each core; by default they count up from 0">,
     Option<"rank", "rank", "int", "-1",
-           "Keep only the code of this rank; by default all ranks'">
+           "Keep only the code of this rank; by default all ranks'">,
+    Option<"lanes", "lanes", "unsigned", "0",
+           "The instances of a batch to run at once, up to 16">,
+    Option<"kernel", "kernel", "bool", "false",
+           "Make a function, not a program">,
+    Option<"interruptible", "interruptible", "bool", "false",
+           "Let the runtime stop a kernel's long loops">
   ];
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::cf::ControlFlowDialect", "::mlir::func::FuncDialect",
     "::mlir::LLVM::LLVMDialect",
     "::mlir::memref::MemRefDialect", "::mlir::scf::SCFDialect",
-    "::mlir::ub::UBDialect"
+    "::mlir::ub::UBDialect", "::mlir::vector::VectorDialect"
   ];
 }
 

@@ -81,6 +81,24 @@ struct RunResult {
 llvm::Expected<RunResult> emulate(const Image &image,
                                   const RunOptions &options);
 
+class Chip;
+
+/// A run that can be looked at on its way. Opcodes run in order of time.
+class Stepper {
+public:
+  /// Both must outlive it.
+  Stepper(const Image &image, const RunOptions &options);
+  ~Stepper();
+
+  /// Runs at least so many opcodes, and tells whether the run goes on. It fails
+  /// as `emulate` does.
+  llvm::Expected<bool> step(uint64_t opcodes);
+  std::vector<NodeState> getStates() const;
+
+private:
+  std::unique_ptr<Chip> chip;
+};
+
 /// Writes final states as a JSON list.
 void writeStates(llvm::ArrayRef<NodeState> nodes, llvm::raw_ostream &os);
 

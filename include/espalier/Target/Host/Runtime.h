@@ -24,6 +24,8 @@ struct RunSettings {
   uint64_t maxDepth;
   /// Whether `input` is standard input, which MPI gives to rank 0 alone.
   bool readsStandardInput;
+  /// For a batch. 0 is one for each processor, or for each rank.
+  unsigned threads = 0;
 };
 
 /// What this process has to report after a run.

@@ -28,12 +28,21 @@ struct Message {
   std::string text;
 };
 
+/// A line of input that has not been split into numbers.
+struct InputLine {
+  std::string file;
+  unsigned number;
+  std::string text;
+};
+
 /// Numbers as people type them, separated by white space, commas or
 /// semicolons, with `#` comments. The reader of a number chooses its type.
 class InputStream {
 public:
   /// Reads `text`, which messages call `name`.
   explicit InputStream(std::string text = {}, std::string name = "<input>");
+
+  explicit InputStream(const InputLine &line);
 
   /// Fills the start of a buffer, and tells how much of it. 0 is the end.
   using Source =
@@ -48,6 +57,10 @@ public:
 
   /// The text that has arrived so far.
   llvm::StringRef getText() const { return text; }
+
+  /// Takes the next line that is more than blanks and a comment. If there is
+  /// none, `getFailure` tells whether that is for an error.
+  std::optional<InputLine> takeLine();
 
   /// Lets the rest of the input count as read.
   void skipRest();
@@ -86,7 +99,7 @@ private:
 
   std::optional<llvm::APInt> readWhole(unsigned width);
   std::optional<llvm::StringRef> readField(bool wantsFloat);
-  bool readLine(bool wantsFloat);
+  std::optional<llvm::StringRef> readLine();
   bool splitLine(llvm::StringRef line, bool wantsFloat);
   bool fetch();
   Message describe(llvm::StringRef place, const llvm::Twine &what) const;
@@ -96,6 +109,8 @@ private:
   /// Null once it has nothing more.
   Source source;
   bool keepsPastLines = true;
+  /// If not 0, the text is just the line of this number.
+  unsigned onlyLine = 0;
 
   size_t lineBegin = 0;
   size_t nextLineBegin = 0;

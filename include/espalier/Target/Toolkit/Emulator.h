@@ -9,6 +9,8 @@
 
 #include "espalier/Target/Toolkit/Image.h"
 
+#include <map>
+
 namespace espalier::toolkit {
 
 struct RunOptions {
@@ -36,6 +38,36 @@ struct RunResult {
 llvm::Expected<RunResult> emulate(const Image &image, host::InputStream &input,
                                   host::OutputStream &output,
                                   const RunOptions &options = {});
+
+/// The words that are defined, by their numbers.
+struct ProcessorState {
+  using Words = std::map<unsigned, uint64_t>;
+
+  Words registers;
+  std::array<Words, numSides> banks;
+};
+
+/// A run that can be looked at between cycles.
+class Stepper {
+public:
+  /// All four must outlive it.
+  Stepper(const Image &image, host::InputStream &input,
+          host::OutputStream &output, const RunOptions &options);
+  ~Stepper();
+
+  /// Runs so many cycles, and tells whether the run goes on. It fails as
+  /// `emulate` does.
+  llvm::Expected<bool> step(uint64_t cycles);
+
+  uint64_t getCycle() const;
+  /// Of the next instruction.
+  unsigned getAddress() const;
+  std::vector<ProcessorState> getStates() const;
+
+private:
+  struct Machinery;
+  std::unique_ptr<Machinery> emulator;
+};
 
 } // namespace espalier::toolkit
 

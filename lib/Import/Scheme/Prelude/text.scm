@@ -103,3 +103,26 @@
 (define write-char display)
 (define (write-line x #!optional port) (write x) (newline))
 (define pp write-line)
+
+;; Makes a program of a function. Each argument is (kind size ...), with the
+;; kinds numbered as in SchemeArgument.
+(define (%export function arguments)
+  (define (collect count make)
+    (let loop ((index 0) (items '()))
+      (if (= index count) (reverse items) (loop (+ index 1) (cons (make index) items)))))
+  (define (take kind shape)
+    (cond ((= kind 1) (exact (round (read))))
+          ((null? shape) (read))
+          (else (let ((items (collect (car shape) (lambda (index) (take kind (cdr shape))))))
+                  (if (= kind 2) items (list->vector items))))))
+  (define (give x)
+    (cond ((pair? x) (give (car x)) (give (cdr x)))
+          ((vector? x) (vector-for-each give x))
+          ((null? x) #t)
+          ((number? x) (display x) (newline))
+          (else (error "an exported function must return numbers, or lists and vectors of them"))))
+  (give (apply function
+               (collect (length arguments)
+                        (lambda (index)
+                          (let ((argument (list-ref arguments index)))
+                            (take (car argument) (cdr argument))))))))

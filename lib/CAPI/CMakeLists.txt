@@ -1,0 +1,5 @@
+espalier_add_sources(
+  Calls.cpp
+  Emulators.cpp
+  Kernels.cpp
+)

@@ -1,0 +1,12 @@
+espalier_add_sources(
+  BlockGraph.cpp
+  PackVectors.cpp
+  Packer.cpp
+  PackingCost.cpp
+  PackingProblem.cpp
+  Repetitions.cpp
+  RollLoops.cpp
+  SplitBlocks.cpp
+  StateInMemory.cpp
+  Vectors.cpp
+)
