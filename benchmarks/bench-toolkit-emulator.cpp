@@ -23,7 +23,7 @@ using llvm::formatv;
 
 /// An endless loop in which every processor issues `fields` in every cycle. In
 /// them, `{0}` is an operation that varies.
-static Image makeLoop(llvm::StringRef fields) {
+static Image makeLoop(const char *fields) {
   constexpr unsigned length = 200;
   const char *const operations[] = {"fadd", "fmul", "fsub", "fmul", "fadd"};
   Machine machine;
@@ -36,7 +36,7 @@ static Image makeLoop(llvm::StringRef fields) {
   for (unsigned cycle = 0; cycle < length; ++cycle) {
     for (unsigned p = 0; p < machine.processors; ++p)
       text += formatv("{0}p{1}: ", p ? " | " : "", p).str() +
-              formatv(fields.data(), operations[cycle * (p + 1) % 5]).str();
+              formatv(fields, operations[cycle * (p + 1) % 5]).str();
     text += cycle + 1 + delaySlots == length ? " | jump loop\n" : "\n";
   }
   std::vector<TextPosition> positions;

@@ -1,4 +1,6 @@
 file(RELATIVE_PATH source_from_build ${PROJECT_BINARY_DIR} ${PROJECT_SOURCE_DIR})
+# The system's Python is the one that has the system's NumPy.
+find_program(ESPALIER_PYTHON python3 HINTS /usr/bin REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 find_program(ESPALIER_LIT NAMES lit-22 lit REQUIRED)

@@ -18,7 +18,10 @@ config.environment["PATH"] = os.pathsep.join(
 )
 # glibc then overwrites freed memory, so that a use of it shows.
 config.environment["MALLOC_PERTURB_"] = "165"
+config.environment["PYTHONPATH"] = str(build / "python")
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.substitutions += [
+    ("%numpy-python", config.numpy_python),
     ("%python", sys.executable),
     ("%plugin", str(build / "lib" / "EspalierPlugin.so")),
     ("%examples", str(source / "examples")),

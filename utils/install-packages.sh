@@ -5,14 +5,15 @@ set -eu
 
 packages="libmlir-22-dev mlir-22-tools llvm-22-dev llvm-22-tools clang-22 lld-22
   cmake ninja-build ccache libz3-dev libgmp-dev libgtest-dev python3-psutil
-  libopenmpi-dev openmpi-bin $*"
+  python3-numpy python3-pytest libopenmpi-dev openmpi-bin $*"
 
 list_requirements() {
   cat >&2 <<END
 Espalier needs:
   LLVM and MLIR 22, with headers, shared libraries, mlir-opt, FileCheck and lit
   Clang and LLD 22, with the compiler named clang-22 and clang++-22
-  CMake 3.25 or later, Ninja, Z3, GoogleTest, and Python 3 with psutil
+  CMake 3.25 or later, Ninja, Z3, GoogleTest, and Python 3 with psutil,
+  NumPy and pytest
   For the mpi target only: Open MPI or MPICH
 END
 }

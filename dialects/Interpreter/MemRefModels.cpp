@@ -111,7 +111,7 @@ static Slots emitIndices(Translator &translator,
 /// values of `indices`. `make` returns null if it has failed the process.
 template <typename Make>
 static void emitArray(Translator &translator, Value result,
-                      ArrayRef<OpFoldResult> indices, Make make) {
+                      ArrayRef<OpFoldResult> indices, const Make &make) {
   translator.emit([make, slots = emitIndices(translator, indices),
                    target = translator.getSlot(result)](Process &process) {
     Numbers numbers;
@@ -152,7 +152,7 @@ static bool staysWithin(int64_t offset, ArrayRef<int64_t> sizes,
 /// and returns whether that is valid.
 template <typename Reshape>
 static void emitView(Translator &translator, Operation *op,
-                     ArrayRef<OpFoldResult> indices, Reshape reshape) {
+                     ArrayRef<OpFoldResult> indices, const Reshape &reshape) {
   auto make = [reshape, slot = translator.getSlot(op->getOperand(0))](
                   Process &process, ArrayRef<int64_t> numbers) {
     const Array &source = *process[slot].array;

@@ -103,7 +103,7 @@ LogicalResult EspalierKernel::compile(const driver::Options &options,
   if (!object)
     return report(object.takeError());
   llvm::Expected<void *> entry =
-      jit.load(std::move(*object), std::move(*functions), host::kernelSymbol);
+      jit.load(std::move(*object), *functions, host::kernelSymbol);
   if (!entry)
     return report(entry.takeError());
   body = reinterpret_cast<host::KernelBody>(*entry);

@@ -59,7 +59,7 @@ driver::findCFunctions(mlir::ModuleOp module, ArrayRef<std::string> libraries) {
 JIT::JIT() = default;
 JIT::~JIT() = default;
 
-Expected<void *> JIT::load(ObjectCode object, CFunctions functions,
+Expected<void *> JIT::load(ObjectCode object, const CFunctions &functions,
                            StringRef entry) {
   if (Error error = orc::LLJITBuilder().create().moveInto(engine))
     return error;

@@ -32,7 +32,7 @@ public:
   ~JIT();
 
   /// Gives the address of `entry`.
-  llvm::Expected<void *> load(ObjectCode object, CFunctions functions,
+  llvm::Expected<void *> load(ObjectCode object, const CFunctions &functions,
                               llvm::StringRef entry);
 
 private:

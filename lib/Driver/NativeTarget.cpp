@@ -95,12 +95,13 @@ llvm::Error NativeTarget::makeFile(ModuleOp module) {
       .moveInto(encoded);
 }
 
-llvm::Error NativeTarget::loadCode(ModuleOp module, CFunctions functions) {
+llvm::Error NativeTarget::loadCode(ModuleOp module,
+                                   const CFunctions &functions) {
   llvm::Expected<ObjectCode> object = generator->compile(module);
   if (!object)
     return object.takeError();
   llvm::Expected<void *> entry =
-      jit.load(std::move(*object), std::move(functions), host::describeSymbol);
+      jit.load(std::move(*object), functions, host::describeSymbol);
   if (entry)
     describe = reinterpret_cast<host::Describe>(*entry);
   return entry.takeError();
@@ -129,8 +130,7 @@ LogicalResult NativeTarget::generateCode(ModuleOp module,
       job ? findCFunctions(module, options.libraries) : CFunctions();
   if (failed(functions))
     return failure();
-  if (llvm::Error error =
-          job ? loadCode(module, std::move(*functions)) : makeFile(module))
+  if (llvm::Error error = job ? loadCode(module, *functions) : makeFile(module))
     return reportError("cannot make native code: " +
                        toString(std::move(error)));
   return success();

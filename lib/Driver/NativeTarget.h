@@ -46,7 +46,7 @@ protected:
 
 private:
   llvm::Error makeFile(mlir::ModuleOp module);
-  llvm::Error loadCode(mlir::ModuleOp module, CFunctions functions);
+  llvm::Error loadCode(mlir::ModuleOp module, const CFunctions &functions);
   void report(const host::Outcome &outcome);
 
   /// The form to emit, unless that is IR.

@@ -100,15 +100,16 @@ Expected<CodeGenerator> CodeGenerator::create(const Options &options,
     builder->setCPU(cpu.str()).setFeatures("");
   }
   unsigned level = options.pipeline.optLevel;
-  builder->getOptions().EmulatedTLS = false;
   builder->getOptions().AllowFPOpFusion = FPOpFusion::Strict;
-  // The heaps of many cores can be beyond the reach of the small code model.
+  // The heaps of an executable's cores can be beyond the small code model.
   builder->setCodeGenOptLevel(CodeGenOptLevel(level == 0 ? 0 : level + 1))
       .setRelocationModel(Reloc::PIC_)
-      .setCodeModel(triple.isX86() ? CodeModel::Medium : CodeModel::Small);
+      .setCodeModel(triple.isX86() && !runsHere ? CodeModel::Medium
+                                                : CodeModel::Small);
   std::unique_ptr<TargetMachine> machine;
   if (Error error = builder->createTargetMachine().moveInto(machine))
     return error;
+  machine->setLargeDataThreshold(1 << 16);
   return CodeGenerator(options, runsHere, std::move(machine));
 }
 
@@ -175,8 +176,8 @@ std::string CodeGenerator::getCacheKey(const Module &module) const {
   std::string description;
   raw_string_ostream os(description);
   os << objectVersion << ' ' << options.pipeline.optLevel << ' '
-     << options.runsRepeatedly() << ' ' << machine->getTargetCPU() << ' '
-     << machine->getTargetFeatureString() << ' ';
+     << options.runsRepeatedly() << runsHere << ' ' << machine->getTargetCPU()
+     << ' ' << machine->getTargetFeatureString() << ' ';
   // Bitcode names the version of LLVM.
   WriteBitcodeToFile(module, os);
   return CacheStore::makeKey(description);

@@ -286,11 +286,12 @@ static std::optional<SchemeArgument> parseArgument(StringRef word) {
     return std::nullopt;
   SchemeArgument argument = {*kind};
   uint64_t count = 1;
-  for (StringRef text : split(shape, 'x'))
-    if (unsigned &size = argument.shape.emplace_back();
-        text.getAsInteger(10, size) || size == 0 ||
-        (count *= size) > mostNumbers)
+  for (StringRef text : split(shape, 'x')) {
+    unsigned &size = argument.shape.emplace_back();
+    if (text.getAsInteger(10, size) || size == 0 || count * size > mostNumbers)
       return std::nullopt;
+    count *= size;
+  }
   return argument;
 }
 

@@ -50,7 +50,8 @@ LogicalResult Stream::add(Operation *op, Type number, func::FuncOp main) {
     auto loop = dyn_cast<scf::ForOp>(outer);
     std::optional<APInt> trips =
         loop ? loop.getStaticTripCount() : std::nullopt;
-    if (!trips || (runs *= trips->getLimitedValue(mostNumbers)) >= mostNumbers)
+    runs *= trips ? trips->getLimitedValue(mostNumbers) : 0;
+    if (!trips || runs >= mostNumbers)
       return emitError(op->getLoc(),
                        "a function takes and gives a fixed count of numbers, "
                        "but it is not known how often this runs");

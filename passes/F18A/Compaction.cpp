@@ -128,7 +128,8 @@ std::optional<Code> codegen::copyTail(const Code &original, unsigned index) {
   float share = 0;
   while (tail.empty() || tail.back().is(Call) ||
          !ga144::isControl(tail.back().item.opcode)) {
-    if (++last == steps.begin() + index || tail.size() == maxLength ||
+    ++last;
+    if (last == steps.begin() + index || tail.size() == maxLength ||
         last->item.verbatim)
       return std::nullopt;
     if (last->isLabel())

@@ -114,7 +114,7 @@ void Scheduler::adoptOnStack(ArrayRef<Edge> edges, ValueId count) {
 
 /// Carries out edges whose targets have homes but no places yet. Leaves `count`
 /// on top, if there is one.
-void Scheduler::adopt(Edges edges, ValueId count) {
+void Scheduler::adopt(const Edges &edges, ValueId count) {
   storeEdges(edges);
   Edges onStack;
   bool isATaken = false;

@@ -53,7 +53,7 @@ void GraphBuilder::fill(BlockId inner, llvm::function_ref<Values()> body) {
   graph.blocks[inner].yields = std::move(yields);
 }
 
-Values GraphBuilder::apply(Primitive primitive, Values operands) {
+Values GraphBuilder::apply(Primitive primitive, const Values &operands) {
   auto [entry, isNew] = applied.try_emplace({block, primitive, operands});
   if (isNew)
     entry->second = append({.primitive = primitive, .operands = operands},

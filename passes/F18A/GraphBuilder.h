@@ -64,7 +64,7 @@ public:
   /// Fills `inner` with what `body` builds, and yields what it returns.
   void fill(BlockId inner, llvm::function_ref<Values()> body);
   /// Applies a primitive, unless the block has done the same already.
-  Values apply(Primitive primitive, Values operands);
+  Values apply(Primitive primitive, const Values &operands);
   ValueId compute(Term term);
   Values computeAll(llvm::ArrayRef<Term> terms);
 

@@ -111,7 +111,7 @@ private:
                   llvm::ArrayRef<ValueId> targets);
   void storeEdges(const Edges &edges);
   void claimCells(const Edges &edges);
-  void adopt(Edges edges, ValueId count = none);
+  void adopt(const Edges &edges, ValueId count = none);
   bool adoptInPlace(Edge edge);
   void adoptOnStack(llvm::ArrayRef<Edge> edges, ValueId count);
   void dropJunk();

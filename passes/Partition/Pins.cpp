@@ -103,7 +103,7 @@ LogicalResult ProgramGraph::addPins() {
   // A producer that is pinned already stays, and its value is moved instead. So
   // does a stream, which may not suit the partition.
   for (spatial::OnOp on : computedOn)
-    if (auto producer = nodeOfOp.find(on.getValue().getDefiningOp());
+    if (auto *producer = nodeOfOp.find(on.getValue().getDefiningOp());
         producer != nodeOfOp.end() && !streamNodes.contains(producer->second))
       pin(producer->second, on.getPartition());
   problem.numPinned = pinnedIds.size();

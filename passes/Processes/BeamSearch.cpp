@@ -333,8 +333,8 @@ unsigned Planner::countOpenGround(const Draft &draft,
   for (Core core : llvm::seq(mesh.size()))
     if (distances[core] <= close)
       visit(core);
-  for (size_t next = 0; next < reached.size(); ++next)
-    llvm::for_each(neighbours[reached[next]], visit);
+  for (size_t next = 0; next < reached.size();)
+    llvm::for_each(neighbours[reached[next++]], visit);
   return reached.size();
 }
 

@@ -159,7 +159,7 @@ llvm::SmallVector<Plan, 0> Synthesizer::vary(ValueId root,
                                .extended = window.extended,
                                .tableSize = tableSize};
   std::array<unsigned, maxValues> indices = {};
-  for (ValueId id = junk + 1; id < plan.values.size(); ++id) {
+  for (ValueId id : llvm::seq<unsigned>(junk + 1, plan.values.size())) {
     const auto &[samples, recipe, literal] = plan.values[id];
     Term term =
         inner[id]

@@ -70,6 +70,7 @@ std::vector<unsigned> Balancer::countDistantPartners() const {
   // A mesh has no triangles, so seldom can all four links be used.
   constexpr int numNear = 2;
   std::vector<unsigned> counts;
+  counts.reserve(sets.size());
   for (uint64_t set : sets)
     counts.push_back(std::max(llvm::popcount(set) - numNear, 0));
   return counts;

@@ -27,7 +27,8 @@ const Token &NodeAssembler::take(const Token &previous) {
   if (peek())
     return tokens.consume_front();
   fail(previous, "the node's code ends too soon after '" + previous.text + "'");
-  return previous;
+  // All tokens outlive the assembler.
+  return previous; // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 std::optional<Word> NodeAssembler::getConstant(const Token &token) {

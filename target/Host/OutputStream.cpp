@@ -20,7 +20,8 @@ void OutputStream::writeInteger(const APInt &value, StringRef end) {
   if (bits) {
     wide.insertBits(value.zextOrTrunc(std::min(limbBits, bits - numWritten)),
                     numWritten);
-    if ((numWritten += limbBits) < bits)
+    numWritten += limbBits;
+    if (numWritten < bits)
       return;
     numWritten = 0;
   }

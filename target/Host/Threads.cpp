@@ -303,6 +303,7 @@ Outcome ThreadJob::run(Describe describe, const RunSettings &settings) {
     thread.join();
 
   std::vector<End> ends;
+  ends.reserve(members.size());
   for (const Member &member : members)
     ends.push_back(member.core.end);
   Outcome outcome;

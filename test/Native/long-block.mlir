@@ -1,6 +1,7 @@
 // RUN: espalier-opt %s --espalier-lower-entry --espalier-partial-evaluate=unroll-budget=10000 -o %t.mlir
-// RUN: espalier-opt %t.mlir --espalier-lower-to-host | FileCheck %s
+// RUN: espalier-opt %t.mlir --espalier-lower-to-host --espalier-split-blocks | FileCheck %s
 // RUN: echo 3 | espalier run %t.mlir --target=native --check
+// RUN: echo 3 | espalier run %t.mlir --target=native --check -O0
 
 // CHECK-COUNT-8: call @piece
 func.func @main(%x: i64) -> (i64, i64) {

@@ -123,8 +123,10 @@ Val scheme::parseNumber(StringRef text, Arena &arena) {
     return arena.getFloat(std::numeric_limits<double>::quiet_NaN());
 
   std::optional<mpq_class> number = parseRatio(text, radix);
-  if (!number && radix == 10 && (number = parseDecimal(text)))
+  if (!number && radix == 10) {
+    number = parseDecimal(text);
     isExact = isExact.value_or(false);
+  }
   if (!number)
     return nullptr;
   if (isExact.value_or(true))

@@ -72,8 +72,8 @@ Val Machine::create(const ObjectType &type, Class *origin, Arguments fields) {
 Val Machine::createList(Arguments items, Val tail) {
   Val list = tail ? tail : constants.nil;
   for (Val item : llvm::reverse(items))
-    if (!(list = create(constants.pair, {item, list})))
-      break;
+    if (list)
+      list = create(constants.pair, {item, list});
   return list;
 }
 

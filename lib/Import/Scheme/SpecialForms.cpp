@@ -79,8 +79,10 @@ Node *Expander::expandLambda(const Syntax *form, Scope &scope) {
   lambda.type.lambda = &lambda;
   group.members.push_back(&lambda);
   Scope &inner = *addScope(&scope);
-  if (!bindParameters(form->items[1], inner, lambda) ||
-      !(lambda.body = expandBody(form, form->items.drop_front(2), inner)))
+  if (!bindParameters(form->items[1], inner, lambda))
+    return nullptr;
+  lambda.body = expandBody(form, form->items.drop_front(2), inner);
+  if (!lambda.body)
     return nullptr;
   return add({.op = Node::Close, .loc = form->loc, .group = &group});
 }

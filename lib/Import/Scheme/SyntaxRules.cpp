@@ -172,7 +172,8 @@ const Syntax *MacroUse::fill(const Syntax *form, const MatchViews &matches) {
     if (!repeat(part, depth, matches, items))
       return nullptr;
   }
-  if (form->tail && !(result.tail = fill(form->tail, matches)))
+  result.tail = form->tail ? fill(form->tail, matches) : nullptr;
+  if (form->tail && !result.tail)
     return nullptr;
   result.items = items;
   return form->form == Syntax::List

@@ -80,7 +80,7 @@ TEST_F(SearchTest, WalksMemory) {
 
 TEST_F(SearchTest, KeepsATemporaryOnTheStack) {
   Window window = parseWindow("4 a! ! 2* 4 a! @ or", 2);
-  EXPECT_EQ(improve({window}).find("@"), std::string::npos);
+  EXPECT_EQ(improve({window}).find('@'), std::string::npos);
   EXPECT_TRUE(answer.code);
 }
 

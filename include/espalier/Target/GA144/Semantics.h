@@ -57,10 +57,12 @@ struct Registers {
 
   void push(Value value) {
     dataRing.push(s);
-    s = std::exchange(t, value);
+    s = std::exchange(t, std::move(value));
   }
   Value pop() { return std::exchange(t, std::exchange(s, dataRing.pop())); }
-  void pushReturn(Value value) { returnRing.push(std::exchange(r, value)); }
+  void pushReturn(Value value) {
+    returnRing.push(std::exchange(r, std::move(value)));
+  }
   Value popReturn() { return std::exchange(r, returnRing.pop()); }
 
   Value t, s, r, a, b, carry;

@@ -1,0 +1,11 @@
+# Links the package together in build/python, where it can be imported as it is.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/espalier)
+file(MAKE_DIRECTORY ${package}/_native)
+file(GLOB modules CONFIGURE_DEPENDS espalier/*.py espalier/py.typed)
+foreach(module IN LISTS modules)
+  cmake_path(GET module FILENAME name)
+  file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
+endforeach()
+foreach(folder bin lib)
+  file(CREATE_LINK ../../../${folder} ${package}/_native/${folder} SYMBOLIC)
+endforeach()
