@@ -2,9 +2,9 @@
 """Compares native code with plain C, and measures how compiling scales."""
 
 import random
-import resource
 import subprocess
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,17 +13,18 @@ from measure import ROOT, print_table, run_espalier
 SOURCES = ROOT / "examples" / "scheme"
 BASELINES = ROOT / "benchmarks" / "native"
 CC = ["clang-22", "-O3", "-march=native", "-ffp-contract=off", "-fno-math-errno"]
-ROUNDS = 5
+# Many short runs find the moments at which nothing else disturbs the processor.
+ROUNDS = 25
 
 Command = Sequence[str | Path]
 
 
 def time_once(command: Command, given: str) -> tuple[float, list[float]]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
+    before = time.perf_counter()
     done = subprocess.run(
         command, input=given, capture_output=True, text=True, check=True
     )
-    seconds = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
+    seconds = time.perf_counter() - before
     return seconds, [float(word) for word in done.stdout.split()]
 
 
@@ -49,7 +50,7 @@ def compare(
 
 
 def compare_orrery(scratch: Path) -> list[list[str]]:
-    steps = 1_000_000
+    steps = 200_000
     given = " ".join([str(steps), *(SOURCES / "orrery6.1.in").read_text().split()[1:]])
     baseline, single, batch = (scratch / name for name in ["c", "single", "batch"])
     subprocess.run([*CC, BASELINES / "orrery6.c", "-lm", "-o", baseline], check=True)
@@ -113,7 +114,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         rows = compare_orrery(scratch)
-        for name, calls in {"fft64": 1_000_000, "pll_rk4": 1000, "gear": 5000}.items():
+        for name, calls in {"fft64": 200_000, "pll_rk4": 200, "gear": 1000}.items():
             rows.append(compare_kernel(scratch, name, calls))
         print_table(["program", "C, ns", "ours, ns", "ratio"], rows)
         print()

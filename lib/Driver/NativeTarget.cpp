@@ -120,6 +120,8 @@ LogicalResult NativeTarget::generateCode(ModuleOp module,
     driver::printHeader(Signature::get(module), options.symbol, os);
   }
   PassManager pm(&context, ModuleOp::getOperationName());
+  // Translation to LLVM verifies the result, and long code has many ops.
+  pm.enableVerifier(false);
   buildNativeBackEnd(pm, lowering, generator->getVectorBits());
   if (failed(pm.run(module)))
     return failure();

@@ -18,7 +18,6 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
@@ -26,8 +25,8 @@
 using namespace mlir;
 using namespace espalier;
 
-// LLVM's time grows faster than the length of a block.
-static constexpr unsigned nativeUnrollBudget = 500;
+/// A longer loop gains little from being unrolled, and takes long to compile.
+static constexpr unsigned nativeUnrollBudget = 1500;
 
 static void addScalarCleanUp(OpPassManager &pm) {
   pm.addPass(createDropPlacement());
@@ -86,7 +85,6 @@ void espalier::buildNativeBackEnd(OpPassManager &pm,
   if (vectorBits > 0)
     pm.addPass(createPackVectors({vectorBits}));
   pm.addPass(createSplitBlocks());
-  pm.addPass(math::createMathExpandOpsPass({.opMnemonics = {"clampf"}}));
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());

@@ -9,6 +9,7 @@ espalier_add_sources(
   Memory.cpp
   Messages.cpp
   Network.cpp
+  Progressions.cpp
   RawArrays.cpp
   RuntimeCalls.cpp
   SpreadOverLanes.cpp

@@ -19,10 +19,12 @@
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "passes/Common/Arrays.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -142,6 +144,7 @@ static LogicalResult callLibm(ModuleOp module) {
   });
   RewritePatternSet patterns(module.getContext());
   populateMathToLibmConversionPatterns(patterns);
+  math::populateExpansionPatterns(patterns, {"clampf"});
   return applyOpPatternsGreedily(ops, std::move(patterns));
 }
 
@@ -215,6 +218,7 @@ FailureOr<unsigned> LowerToHostPass::lower(RuntimeCalls &calls,
   if (failed(defineCFunctions(module, calls)))
     return failure();
   setFastMath(module, fastMath);
+  module.walk<WalkOrder::PostOrder, ReverseIterator>(computeProgression);
   if (instance)
     privatizeGlobals(module, instance);
   moveAllocationsToHeap(module);
@@ -282,6 +286,9 @@ LogicalResult LowerToHostPass::lowerKernel() {
   FailureOr<unsigned> used = lower(calls, nullptr, main, lanes);
   if (failed(used))
     return failure();
+  for (unsigned number : llvm::seq(main.getNumArguments()))
+    main.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(),
+                    UnitAttr::get(&getContext()));
   addKernelEntry(main);
   module->setAttr(lanesAttrName, Builder(module).getI32IntegerAttr(*used));
   return success();

@@ -7,6 +7,7 @@
 #ifndef ESPALIER_PASSES_NATIVE_RUNTIMECALLS_H
 #define ESPALIER_PASSES_NATIVE_RUNTIMECALLS_H
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -69,6 +70,9 @@ void guardComputation(mlir::Operation *op, RuntimeCalls &calls);
 
 /// Makes `op`, if it uses memory, fail cleanly or not at all.
 void guardMemory(mlir::Operation *op, RuntimeCalls &calls);
+
+/// Computes what a chain of selects on one index gives, if it can.
+void computeProgression(mlir::arith::SelectOp chain);
 
 /// Replaces a read, a write or a print, whose number may have become a vector.
 void lowerStream(mlir::Operation *op, RuntimeCalls &calls);

@@ -99,7 +99,7 @@ void BlockGraph::addOperation(Operation *op) {
   visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
     node.operands.push_back(getNode(use->get()));
   });
-  bool hasEffect = !isPure(op);
+  bool hasEffect = !isPure(op) && !freeAccesses.contains(op);
   if (hasEffect)
     node.follows = lastEffect;
   if (node.role == Node::Role::Packable)
@@ -140,8 +140,9 @@ void BlockGraph::addLaterUses() {
   add(std::move(later), nullptr, nullptr);
 }
 
-BlockGraph::BlockGraph(ArrayRef<Operation *> window, unsigned vectorBits)
-    : vectorBits(vectorBits) {
+BlockGraph::BlockGraph(ArrayRef<Operation *> window, unsigned vectorBits,
+                       const FreeAccesses &freeAccesses)
+    : vectorBits(vectorBits), freeAccesses(freeAccesses) {
   Block &block = *window.front()->getBlock();
   bool isWhole = window.front() == &block.front() &&
                  window.back()->getNextNode() == &block.back();

@@ -8,6 +8,7 @@
 #define ESPALIER_PASSES_VECTORIZE_BLOCKGRAPH_H
 
 #include "mlir/IR/Operation.h"
+#include "passes/Vectorize/Lifetimes.h"
 #include "passes/Vectorize/PackingProblem.h"
 
 namespace espalier::packing {
@@ -16,7 +17,8 @@ namespace espalier::packing {
 struct BlockGraph {
   /// `ops` lack the terminator. If they are all others of a block of an
   /// `scf.while`, what it carries can be packed too.
-  BlockGraph(llvm::ArrayRef<mlir::Operation *> ops, unsigned vectorBits);
+  BlockGraph(llvm::ArrayRef<mlir::Operation *> ops, unsigned vectorBits,
+             const FreeAccesses &freeAccesses);
 
   Problem problem;
   /// By node. Only operations have an op, and fixed ones may have no value.
@@ -32,6 +34,7 @@ private:
   void addLaterUses();
 
   unsigned vectorBits;
+  const FreeAccesses &freeAccesses;
   llvm::DenseMap<mlir::Value, NodeId> nodeOf;
   llvm::DenseMap<std::pair<const void *, mlir::Type>, unsigned> kinds;
   std::optional<NodeId> lastEffect;

@@ -1,5 +1,6 @@
 espalier_add_sources(
   BlockGraph.cpp
+  Lifetimes.cpp
   PackVectors.cpp
   Packer.cpp
   PackingCost.cpp

@@ -22,12 +22,13 @@ using namespace espalier;
 using namespace espalier::packing;
 
 namespace {
-/// Packs the blocks of a module, from the inside out.
+/// Packs the blocks of a function, from the inside out.
 class BlockPacker {
 public:
-  explicit BlockPacker(unsigned vectorBits) : vectorBits(vectorBits) {}
+  BlockPacker(func::FuncOp function, unsigned vectorBits)
+      : function(function), vectorBits(vectorBits), freeAccesses(function) {}
 
-  void run(ModuleOp module);
+  void run();
 
 private:
   void packBlock(Block &block);
@@ -35,7 +36,9 @@ private:
   void emitPack(OpBuilder &builder, const BlockGraph &graph,
                 const Packing &packing, ArrayRef<NodeId> lanes);
 
+  func::FuncOp function;
   unsigned vectorBits;
+  FreeAccesses freeAccesses;
   Vectors vectors;
   /// The arguments that the loop in hand is to carry as vectors.
   SmallVector<SmallVector<Value>> carried;
@@ -52,7 +55,8 @@ struct PackVectorsPass : espalier::impl::PackVectorsBase<PackVectorsPass> {
           << bits.getValue();
       return signalPassFailure();
     }
-    BlockPacker(bits).run(getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      BlockPacker(function, bits).run();
   }
 };
 } // namespace
@@ -86,7 +90,7 @@ void BlockPacker::emitPack(OpBuilder &builder, const BlockGraph &graph,
 }
 
 void BlockPacker::packWindow(ArrayRef<Operation *> window) {
-  BlockGraph graph(window, vectorBits);
+  BlockGraph graph(window, vectorBits, freeAccesses);
   Packing packing = pack(graph.problem);
   if (packing.packs.empty())
     return;
@@ -108,7 +112,7 @@ void BlockPacker::packWindow(ArrayRef<Operation *> window) {
 
 void BlockPacker::packBlock(Block &block) {
   // The search takes more than linear time.
-  constexpr size_t windowLength = 8192;
+  constexpr size_t windowLength = 4096;
   if (!block.mightHaveTerminator())
     return;
   auto ops = llvm::to_vector(llvm::make_pointer_range(block));
@@ -117,8 +121,8 @@ void BlockPacker::packBlock(Block &block) {
     packWindow(rest.take_front(windowLength));
 }
 
-void BlockPacker::run(ModuleOp module) {
-  module.walk([&](Operation *op) {
+void BlockPacker::run() {
+  function.walk([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op);
         loop && llvm::count_if(loop.getResultTypes(), isPackable) > 1)
       op = convertToWhile(loop);
@@ -131,4 +135,5 @@ void BlockPacker::run(ModuleOp module) {
       vectors.carry(cast<scf::WhileOp>(op), std::exchange(carried, {}));
   });
   vectors.finish();
+  freeAccesses.shortenLifetimes();
 }

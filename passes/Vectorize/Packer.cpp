@@ -287,6 +287,7 @@ Packing Packer::run(Seeding seeding) {
 }
 
 Packing packing::pack(const Problem &problem) {
+  constexpr size_t mostNodesToRetry = 3000;
   Shapes shapes(problem);
   Packing best(problem);
   // The estimate is rough, and scalar code is the safer choice.
@@ -298,6 +299,9 @@ Packing packing::pack(const Problem &problem) {
       leastTime = time;
       best = std::move(packing);
     }
+    // Long code that runs once is not worth a second search.
+    if (!problem.repeats && problem.nodes.size() > mostNodesToRetry)
+      break;
   }
   return best;
 }

@@ -8,6 +8,7 @@
 
 #include "mlir/IR/TypeUtilities.h"
 #include "passes/Common/Frame.h"
+#include "passes/Vectorize/Lifetimes.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -116,6 +117,7 @@ void espalier::keepStateInMemory(scf::WhileOp loop) {
     before.set(variable.before.getArgNumber());
     after.set(variable.after.getArgNumber());
   }
+  orderByDemand(*loop.getAfterBody());
   updateInPlace(loop, variables, frame);
 
   loop->eraseOperands(before);

@@ -8,6 +8,8 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Skeleton/SkeletonOps.h"
+#include "mlir/Analysis/DataFlow/ConstantPropagationAnalysis.h"
+#include "mlir/Analysis/DataFlow/Utils.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -186,10 +188,10 @@ static void mergeEqualFunctions(ModuleOp module) {
 /// Joins text to the output before it, and makes a number that ends a line a
 /// `dataflow.write`.
 static void joinOutput(Block *block) {
-  SmallVector<dataflow::PrintOp> prints;
-  dataflow::PrintOp open;
+  SmallVector<espalier::dataflow::PrintOp> prints;
+  espalier::dataflow::PrintOp open;
   for (Operation &op : llvm::make_early_inc_range(*block)) {
-    auto print = dyn_cast<dataflow::PrintOp>(op);
+    auto print = dyn_cast<espalier::dataflow::PrintOp>(op);
     if (print && open && !print.getValue()) {
       open.setText((open.getText() + print.getText()).str());
       print.erase();
@@ -199,14 +201,16 @@ static void joinOutput(Block *block) {
       open = nullptr;
     }
   }
-  for (dataflow::PrintOp print : prints) {
+  for (espalier::dataflow::PrintOp print : prints) {
     StringRef text = print.getText();
     if (!print.getValue() || !text.consume_front("\n"))
       continue;
     OpBuilder builder(print);
-    dataflow::WriteOp::create(builder, print.getLoc(), print.getValue());
+    espalier::dataflow::WriteOp::create(builder, print.getLoc(),
+                                        print.getValue());
     if (!text.empty())
-      dataflow::PrintOp::create(builder, print.getLoc(), Value(), text);
+      espalier::dataflow::PrintOp::create(builder, print.getLoc(), Value(),
+                                          text);
     print.erase();
   }
 }
@@ -215,12 +219,13 @@ static void joinOutput(Block *block) {
 static void readIntegerDirectly(arith::FPToSIOp conversion) {
   Operation *rounding = conversion.getIn().getDefiningOp<math::RoundEvenOp>();
   Value number = rounding ? rounding->getOperand(0) : conversion.getIn();
-  auto read = number.getDefiningOp<dataflow::ReadOp>();
+  auto read = number.getDefiningOp<espalier::dataflow::ReadOp>();
   if (!read || !number.hasOneUse() || !conversion.getIn().hasOneUse())
     return;
   OpBuilder builder(read);
   conversion.replaceAllUsesWith(
-      dataflow::ReadOp::create(builder, read.getLoc(), conversion.getType())
+      espalier::dataflow::ReadOp::create(builder, read.getLoc(),
+                                         conversion.getType())
           .getResult());
   conversion.erase();
   if (rounding)
@@ -231,6 +236,29 @@ static void readIntegerDirectly(arith::FPToSIOp conversion) {
 //===----------------------------------------------------------------------===//
 // The module
 //===----------------------------------------------------------------------===//
+
+/// Erases the marks that `Machine::grow` has left on tops of the heap.
+static int64_t takeHighestTop(func::FuncOp function,
+                              const SchemeOptions &options) {
+  using Constants = mlir::dataflow::Lattice<mlir::dataflow::ConstantValue>;
+  SmallVector<espalier::dataflow::KeepOp> marks;
+  function.walk([&](espalier::dataflow::KeepOp op) { marks.push_back(op); });
+  if (marks.empty())
+    return 0;
+  DataFlowSolver solver(DataFlowConfig().setInterprocedural(false));
+  mlir::dataflow::loadBaselineAnalyses(solver);
+  bool isSolved = succeeded(solver.initializeAndRun(function));
+  int64_t highest = 0;
+  for (espalier::dataflow::KeepOp mark : marks) {
+    const auto *top = solver.lookupState<Constants>(mark.getValue());
+    IntegerAttr known;
+    if (isSolved && top && !top->getValue().isUninitialized())
+      known = dyn_cast_or_null<IntegerAttr>(top->getValue().getConstantValue());
+    highest = std::max(highest, known ? known.getInt() : options.heapWords);
+    mark.erase();
+  }
+  return highest;
+}
 
 /// Adds the heap's arrays and the collector, as far as they are used.
 static void addHeap(ModuleOp module, const SchemeOptions &options,
@@ -286,6 +314,8 @@ void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
   DenseMap<StringRef, Operation *> stages = findStages(module);
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     pe::ResidualFunction residual{function, {}};
+    pe::removeDeadCode(residual);
+    heapWords = std::max(heapWords, takeHighestTop(function, options));
     pe::removeDeadCode(residual);
     pe::rotateLoops(function);
     Operation *stage = stages.lookup(function.getSymName());

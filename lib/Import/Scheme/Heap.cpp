@@ -13,6 +13,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Machine.h"
+#include "espalier/Dialect/Dataflow/DataflowOps.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -68,9 +69,11 @@ PartialValue Machine::grow(PartialValue length) {
   PartialValue top =
       emit<arith::AddIOp>(address, emit<arith::AddIOp>(length, getWord(1)));
   setHeapTop(top);
-  std::optional<APInt> known = pe::getStaticInteger(top);
-  heapWords =
-      std::max(heapWords, known ? known->getSExtValue() : options.heapWords);
+  // A top that a loop carries may yet turn out to be constant.
+  if (std::optional<APInt> known = pe::getStaticInteger(top))
+    heapWords = std::max(heapWords, known->getSExtValue());
+  else
+    builder.append<dataflow::KeepOp>(getLoc(), materialize(top));
   return address;
 }
 
