@@ -333,7 +333,10 @@ def main(folder, first, count, *flags):
     for seed in range(int(first), int(first) + int(count)):
         program, path = Program(seed), Path(folder, f"{seed}.mlir")
         path.write_text("\n".join(program.lines) + "\n")
-        path.with_suffix(".in").write_text(" ".join(program.input))
+        lines = [program.input]
+        for _ in range(6 if "--batch" in flags else 0):
+            lines.append([program.literal(kind) for kind in TYPES * 2])
+        path.with_suffix(".in").write_text("\n".join(map(" ".join, lines)))
         command = [
             "espalier",
             "run",

@@ -141,7 +141,8 @@ def main(scratch, first, count, *flags):
         generator = Generator(seed)
         source, data = Path(f"{scratch}.{seed}.cll"), Path(f"{scratch}.{seed}.in")
         source.write_text(generator.program())
-        data.write_text(generator.input())
+        instances = 7 if "--batch" in flags else 1
+        data.write_text("\n".join(generator.input() for _ in range(instances)))
         command = ["espalier", "run", source, f"--input={data}", "--check", *flags]
         done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode != 0:
