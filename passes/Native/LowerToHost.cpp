@@ -21,6 +21,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -148,6 +149,16 @@ static LogicalResult callLibm(ModuleOp module) {
   return applyOpPatternsGreedily(ops, std::move(patterns));
 }
 
+/// Upstream's pass for this would visit every op of a long program.
+static LogicalResult expandViews(ModuleOp module) {
+  if (!module.walk([](ViewLikeOpInterface) { return WalkResult::interrupt(); })
+           .wasInterrupted())
+    return success();
+  RewritePatternSet patterns(module.getContext());
+  memref::populateExpandStridedMetadataPatterns(patterns);
+  return applyPatternsGreedily(module, std::move(patterns));
+}
+
 /// Only the calls that may recurse can nest without a limit.
 static void limitRecursion(ModuleOp module, RuntimeCalls &calls) {
   const CallGraph graph(module);
@@ -241,7 +252,7 @@ FailureOr<unsigned> LowerToHostPass::lower(RuntimeCalls &calls,
     });
   if (interruptible)
     pollStopFlag(module, calls);
-  if (failed(callLibm(module)))
+  if (failed(callLibm(module)) || failed(expandViews(module)))
     return failure();
   return spreads ? mostLanes : 1;
 }

@@ -91,6 +91,9 @@ OpSequence::findRepetitions(size_t leastOps) const {
     for (size_t period = 1; period <= longestPeriod && budget > 0 &&
                             anchor + 2 * period < ops.size();
          ++period) {
+      // A long repetition has several anchors in each period.
+      if (anchor / stride % std::max<size_t>(period / stride / 2, 1) != 0)
+        continue;
       size_t begin = anchor, end = anchor;
       while (repeats(end, period))
         ++end;
