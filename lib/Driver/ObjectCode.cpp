@@ -173,6 +173,8 @@ void CodeGenerator::optimize(Module &module) const {
 }
 
 std::string CodeGenerator::getCacheKey(const Module &module) const {
+  if (options.pipeline.cacheDirectory.empty())
+    return {};
   std::string description;
   raw_string_ostream os(description);
   os << objectVersion << ' ' << options.pipeline.optLevel << ' '

@@ -146,4 +146,8 @@ void SplitBlocksPass::runOnOperation() {
   for (Block *block : blocks)
     BlockSplitter(*block, block->getParent()->getParentOfType<func::FuncOp>())
         .run(symbols);
+  module.walk([](arith::ConstantOp copied) {
+    if (copied->use_empty())
+      copied.erase();
+  });
 }

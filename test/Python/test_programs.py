@@ -33,6 +33,13 @@ def test_the_readme_example():
     assert names["angles"][-1] == names["swing"](3.0, 10_000)
 
 
+def test_the_manuals_example():
+    text = (ROOT / "docs" / "python.md").read_text()
+    (example,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+    assert "assert" in example
+    exec(example, {})  # noqa: S102
+
+
 @pytest.mark.parametrize("target", ["native", "toolkit", "ga144", "interpreter"])
 def test_sources_and_traces_run_on_any_target(target):
     assert TRIPLE.run(target, [1, [2, np.array([-3])]]).output.tolist() == [3, 6, -9]
