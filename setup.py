@@ -7,23 +7,16 @@ from setuptools import Extension, setup  # type: ignore[import]
 from setuptools.command.build_ext import build_ext  # type: ignore[import]
 
 
+def run_cmake(*arguments: str) -> None:
+    subprocess.run(["cmake", *arguments], check=True)
+
+
 class BuildWithCMake(build_ext):  # type: ignore[misc]
     def run(self) -> None:
         prefix = Path(self.build_lib, "espalier", "_native").resolve()
-        for arguments in [
-            ["--preset", "default", "-DESPALIER_INCLUDE_TESTS=OFF"],
-            ["--build", "--preset", "default"],
-            [
-                "--install",
-                "build",
-                "--component",
-                "Tools",
-                "--strip",
-                "--prefix",
-                prefix,
-            ],
-        ]:
-            subprocess.run(["cmake", *map(str, arguments)], check=True)
+        run_cmake("--preset", "default", "-DESPALIER_INCLUDE_TESTS=OFF")
+        run_cmake("--build", "--preset", "default")
+        run_cmake("--install", "build", "--component", "Tools", "--prefix", str(prefix))
 
 
 setup(

@@ -169,9 +169,8 @@ def main() -> None:
         )
 
     years = np.arange(1, SAMPLES + 1) * steps * STEP / 365.25
-    print(
-        f"After {years[-1]:,.0f} years, the energy was off by {max(map(abs, errors)):.1e} at most."
-    )
+    worst = np.abs(errors).max()
+    print(f"After {years[-1]:,.0f} years, the energy was off by {worst:.1e} at most.")
     for name, distance in zip(NUDGED, distances[-1]):
         print(f"{name} is {distance:.1e} AU from its copy.")
     if options.plot:

@@ -46,9 +46,9 @@ class Function:
     ) -> tuple[Structure, list[Any], list[str]]:
         """The arguments as a dict, their leaves, and the parameter of each leaf."""
         bound = self._signature.bind(*arguments, **keywords)
-        bound.apply_defaults()
         leaves: list[Any] = []
-        parts, owners = [], []
+        parts: list[Structure] = []
+        owners: list[str] = []
         for name, value in bound.arguments.items():
             if name in self._static:
                 # The type tells 1 from 1.0 and from True.

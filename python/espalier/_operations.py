@@ -170,6 +170,10 @@ def _floor_divide(dividend: Any, divisor: Any) -> Value:
     return apply("copysign", whole, apply("divide", dividend, divisor))
 
 
+def _identity(x: Value) -> Value:
+    return x
+
+
 def _negative(x: Value) -> Value:
     if x.dtype.kind == "f":
         return _emit_on_floats("arith.negf", x)
@@ -192,8 +196,8 @@ _COMPOUND: dict[str, Callable[..., Value]] = {
     "floor_divide": _floor_divide,
     "negative": _negative,
     "absolute": _absolute,
-    "positive": lambda x: x,
-    "conjugate": lambda x: x,
+    "positive": _identity,
+    "conjugate": _identity,
     "square": lambda x: apply("multiply", x, x),
     "reciprocal": lambda x: apply("divide", 1, x),
     "sign": lambda x: select(

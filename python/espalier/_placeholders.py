@@ -41,7 +41,7 @@ def as_objects(value: Any) -> NDArray[Any]:
     if isinstance(value, list | tuple):
         value = np.array(value)
     objects = np.empty(getattr(value, "shape", ()), object)
-    objects.flat = list(value.flat) if isinstance(value, np.ndarray) else [value]
+    objects.flat[:] = list(value.flat) if isinstance(value, np.ndarray) else [value]
     return objects
 
 
@@ -78,11 +78,26 @@ def _run_ufunc(ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> An
     return outputs[0] if outputs else wrap(result)
 
 
+def _fill_like(
+    function: Callable[..., Any], model: Any, *arguments: Any, **options: Any
+) -> Any:
+    """The elements get the dtype of the model's, and may be set to placeholders."""
+    objects = as_objects(model)
+    dtype = operations.get_dtype(*map(unwrap, objects.flat), False)
+    filler: Any = np.zeros_like if function is np.empty_like else function
+    return wrap(
+        as_objects(filler(np.zeros(objects.shape, dtype), *arguments, **options))
+    )
+
+
 def _run_function(
     function: Callable[..., Any], arguments: Sequence[Any], options: Mapping[str, Any]
 ) -> Any:
     if function is np.where and len(arguments) == 3:
         return wrap(np.frompyfunc(_select, 3, 1)(*map(as_objects, arguments)))
+
+    if function in (np.zeros_like, np.ones_like, np.empty_like, np.full_like):
+        return _fill_like(function, *arguments, **options)
 
     def strip(value: Any) -> Any:
         if isinstance(value, list | tuple):
@@ -120,10 +135,10 @@ class _Traced:
 class _Plain(np.ndarray[Any, Any]):
     """What NumPy's own functions get: only their ufuncs are traced."""
 
-    __array_ufunc__ = _Traced.__array_ufunc__  # type: ignore[assignment]
+    __array_ufunc__ = _Traced.__array_ufunc__
 
 
-class PlaceholderArray(_Traced, np.ndarray[Any, Any]):  # type: ignore[misc]
+class PlaceholderArray(_Traced, np.ndarray[Any, Any]):
     """An array of placeholders and known numbers."""
 
     def __getitem__(self, key: Any) -> Any:
@@ -134,7 +149,7 @@ class PlaceholderArray(_Traced, np.ndarray[Any, Any]):  # type: ignore[misc]
     def __pow__(self, exponent: Any) -> Any:
         return np.power(self, exponent)
 
-    def astype(self, dtype: DTypeLike, *_: Any, **__: Any) -> Any:  # type: ignore[override]
+    def astype(self, dtype: DTypeLike, *_: Any, **__: Any) -> Any:
         def convert(number: Any) -> Any:
             if isinstance(number, Placeholder):
                 return number.astype(dtype)

@@ -1,6 +1,7 @@
 """Pipes, farms, maps and reductions of traced functions."""
 
 import abc
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -160,8 +161,8 @@ class _Reader(Skeleton):
 
     def _step(self, left: Any) -> Any:
         zeros = (np.zeros(leaf.shape, leaf.dtype) for leaf in self.item.leaves)
-        blank = self.item.build(zeros)
-        return left - 1, left > 0, cond(left > 0, self._read, lambda: blank)
+        item = cond(left > 0, self._read, functools.partial(self.item.build, zeros))
+        return left - 1, left > 0, item
 
     def _expand(
         self, expansion: _Expansion, inputs: list[Layout]

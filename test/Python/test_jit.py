@@ -78,6 +78,15 @@ def test_structures_static_arguments_and_updates_in_place():
     assert traces == [2, 3]
 
 
+def test_arrays_like_an_argument_keep_its_dtype():
+    def repeat(x, n):
+        return es.fori_loop(0, n, lambda _, total: total + x, np.zeros_like(x))
+
+    assert_same(es.jit(repeat)(X.astype(np.float32), 2), 2 * X.astype(np.float32))
+    assert_same(es.jit(np.ones_like)(X), np.ones_like(X))
+    assert_same(es.jit(lambda x: x + 1)(np.zeros((0, 2))), np.zeros((0, 2)))
+
+
 def collatz(n):
     def step(state):
         n, count = state
