@@ -318,11 +318,13 @@ void Reader::readLibraryNames() {
   std::string fallback = options.function.empty() || options.function == "main"
                              ? sys::path::stem(options.file).str()
                              : options.function;
-  llvm::replace(fallback, '-', '_');
+  std::ranges::replace_if(fallback, std::not_fn(isAlnum), '_');
+  if (!isUsableInC(fallback))
+    fallback = "run_" + fallback;
   options.symbol = getText(OPT_symbol, fallback);
   if (!isUsableInC(options.symbol))
-    complain("a C function cannot be named '" + options.symbol +
-             "'; give another name with --symbol");
+    refuse(OPT_symbol, "needs a name that is free in C and C++, not '" +
+                           options.symbol + "'");
   SmallString<128> header(options.output);
   sys::path::replace_extension(header, "h");
   if (options.output == "-" || header == options.output)

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -57,8 +58,6 @@ static Value getNextValue(BlockArgument argument) {
 }
 
 NodeId BlockGraph::add(Node node, Operation *op, Value value) {
-  if (node.kind != 0)
-    node.width = vectorBits / value.getType().getIntOrFloatBitWidth();
   problem.nodes.push_back(std::move(node));
   ops.push_back(op);
   values.push_back(value);
@@ -75,8 +74,10 @@ NodeId BlockGraph::getNode(Value value) {
              nullptr, value);
 }
 
-unsigned BlockGraph::getKind(const void *operation, Type type) {
-  return kinds.try_emplace({operation, type}, kinds.size() + 1).first->second;
+void BlockGraph::classify(Node &node, const void *operation, Type type) {
+  node.kind =
+      kinds.try_emplace({operation, type}, kinds.size() + 1).first->second;
+  node.width = vectorBits / type.getIntOrFloatBitWidth();
 }
 
 void BlockGraph::addCarried(Block &block) {
@@ -84,27 +85,42 @@ void BlockGraph::addCarried(Block &block) {
   constexpr unsigned numRegisters = 16;
   float cost = block.getNumArguments() > numRegisters ? 1 : 0;
   for (BlockArgument argument : block.getArguments()) {
-    Value next = getNextValue(argument);
-    if (isPackable(argument.getType()))
-      add({Node::Role::Carried,
-           getKind(next ? &block : nullptr, argument.getType()), 1, cost},
-          nullptr, argument);
+    if (!isPackable(argument.getType()))
+      continue;
+    Node node = {.role = Node::Role::Carried, .cost = cost};
+    classify(node, getNextValue(argument) ? &block : nullptr,
+             argument.getType());
+    add(std::move(node), nullptr, argument);
   }
 }
 
+void BlockGraph::addAccess(Operation *op, FreeAccesses::Place place) {
+  Node node = {.role = Node::Role::Packable, .cost = 1, .latency = 4};
+  node.offset = place.offset;
+  classify(node, place.array.getAsOpaquePointer(),
+           getElementTypeOrSelf(place.array));
+  bool isStore = op->getNumResults() == 0;
+  if (isStore)
+    node.operands = {getNode(op->getOperand(0))};
+  add(std::move(node), op, isStore ? Value() : op->getResult(0));
+}
+
 void BlockGraph::addOperation(Operation *op) {
+  std::optional<FreeAccesses::Place> place = freeAccesses.getPlace(op);
+  if (place && isPackable(getElementTypeOrSelf(place->array)))
+    return addAccess(op, *place);
   Node node = describeOperation(op);
   for (Value operand : op->getOperands())
     node.operands.push_back(getNode(operand));
   visitUsedValuesDefinedAbove(op->getRegions(), [&](OpOperand *use) {
     node.operands.push_back(getNode(use->get()));
   });
-  bool hasEffect = !isPure(op) && !freeAccesses.contains(op);
+  bool hasEffect = !isPure(op) && !place;
   if (hasEffect)
     node.follows = lastEffect;
   if (node.role == Node::Role::Packable)
-    node.kind =
-        getKind(op->getName().getAsOpaquePointer(), op->getResult(0).getType());
+    classify(node, op->getName().getAsOpaquePointer(),
+             op->getResult(0).getType());
   NodeId id = add(std::move(node), op,
                   op->getNumResults() == 1 ? op->getResult(0) : Value());
   for (Value result : op->getResults())
@@ -133,7 +149,7 @@ void BlockGraph::addLaterUses() {
       return user->getBlock() == value.getParentBlock() &&
              !members.contains(user);
     };
-    if (problem.nodes[id].kind != 0 && !carried.contains(value) &&
+    if (value && problem.nodes[id].kind != 0 && !carried.contains(value) &&
         llvm::any_of(value.getUsers(), isLater))
       later.operands.push_back(id);
   }

@@ -8,7 +8,7 @@
 #define ESPALIER_PASSES_VECTORIZE_BLOCKGRAPH_H
 
 #include "mlir/IR/Operation.h"
-#include "passes/Vectorize/Lifetimes.h"
+#include "passes/Vectorize/FreeAccesses.h"
 #include "passes/Vectorize/PackingProblem.h"
 
 namespace espalier::packing {
@@ -28,9 +28,11 @@ struct BlockGraph {
 private:
   NodeId add(Node node, mlir::Operation *op, mlir::Value value);
   NodeId getNode(mlir::Value value);
-  unsigned getKind(const void *operation, mlir::Type type);
+  /// Lets `node` share a vector with those of the same `operation` and `type`.
+  void classify(Node &node, const void *operation, mlir::Type type);
   void addCarried(mlir::Block &block);
   void addOperation(mlir::Operation *op);
+  void addAccess(mlir::Operation *op, FreeAccesses::Place place);
   void addLaterUses();
 
   unsigned vectorBits;

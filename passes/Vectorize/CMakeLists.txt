@@ -1,5 +1,6 @@
 espalier_add_sources(
   BlockGraph.cpp
+  FreeAccesses.cpp
   Lifetimes.cpp
   PackVectors.cpp
   Packer.cpp

@@ -7,9 +7,11 @@
 #include "espalier/Passes/Vectorize/Passes.h"
 #include "passes/Common/WhileLoops.h"
 #include "passes/Vectorize/BlockGraph.h"
+#include "passes/Vectorize/Lifetimes.h"
 #include "passes/Vectorize/Vectors.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace espalier {
@@ -31,10 +33,13 @@ public:
   void run();
 
 private:
+  void fuseArraySteps();
   void packBlock(Block &block);
   void packWindow(ArrayRef<Operation *> window);
   void emitPack(OpBuilder &builder, const BlockGraph &graph,
                 const Packing &packing, ArrayRef<NodeId> lanes);
+  void emitAccess(OpBuilder &builder, const BlockGraph &graph,
+                  ArrayRef<NodeId> lanes);
 
   func::FuncOp function;
   unsigned vectorBits;
@@ -89,6 +94,23 @@ void BlockPacker::emitPack(OpBuilder &builder, const BlockGraph &graph,
     graph.ops[lane]->erase();
 }
 
+void BlockPacker::emitAccess(OpBuilder &builder, const BlockGraph &graph,
+                             ArrayRef<NodeId> lanes) {
+  bool isStore = !graph.values[lanes.front()];
+  SmallVector<Operation *> ops;
+  SmallVector<Value> scalars;
+  for (NodeId lane : lanes) {
+    ops.push_back(graph.ops[lane]);
+    scalars.push_back(isStore ? ops.back()->getOperand(0) : graph.values[lane]);
+  }
+  Operation *merged = freeAccesses.merge(
+      builder, ops, isStore ? vectors.gather(builder, scalars) : Value());
+  if (!isStore)
+    vectors.scatter(builder, merged->getResult(0), scalars);
+  for (Operation *op : ops)
+    op->erase();
+}
+
 void BlockPacker::packWindow(ArrayRef<Operation *> window) {
   BlockGraph graph(window, vectorBits, freeAccesses);
   Packing packing = pack(graph.problem);
@@ -103,7 +125,9 @@ void BlockPacker::packWindow(ArrayRef<Operation *> window) {
   OpBuilder builder(end);
   for (NodeId leader : llvm::cantFail(schedule(graph.problem, packing))) {
     ArrayRef<NodeId> lanes = packing.getGroup(leader);
-    if (lanes.size() > 1)
+    if (lanes.size() > 1 && graph.problem.nodes[leader].offset)
+      emitAccess(builder, graph, lanes);
+    else if (lanes.size() > 1)
       emitPack(builder, graph, packing, lanes);
     else if (graph.ops[leader])
       graph.ops[leader]->moveBefore(end);
@@ -121,7 +145,22 @@ void BlockPacker::packBlock(Block &block) {
     packWindow(rest.take_front(windowLength));
 }
 
+/// Code that works on one whole array after another keeps them all live.
+void BlockPacker::fuseArraySteps() {
+  Block &block = function.front();
+  auto original = llvm::to_vector(llvm::make_pointer_range(block));
+  freeAccesses.shortenLifetimes();
+  uint64_t before = sumLifetimes(block);
+  orderByDemand(block);
+  freeAccesses.shortenLifetimes();
+  if (2 * sumLifetimes(block) > before)
+    for (Operation *op : original)
+      op->moveBefore(&block, block.end());
+}
+
 void BlockPacker::run() {
+  if (!freeAccesses.empty())
+    fuseArraySteps();
   function.walk([&](Operation *op) {
     if (auto loop = dyn_cast<scf::ForOp>(op);
         loop && llvm::count_if(loop.getResultTypes(), isPackable) > 1)

@@ -187,7 +187,8 @@ bool Packer::tryPack(ArrayRef<NodeId> lanes) {
            llvm::count(lanes, lane) == 1;
   };
   if (lanes.size() < 2 || lanes.size() > first.width ||
-      !llvm::all_of(lanes, fits) || !areIndependent(lanes))
+      !llvm::all_of(lanes, fits) || !areAdjacent(problem, lanes) ||
+      !areIndependent(lanes))
     return false;
   for (NodeId lane : lanes) {
     packing.isSwapped[lane] =
@@ -263,14 +264,18 @@ Packing Packer::run(Seeding seeding) {
     if (node.role == Node::Role::Packable)
       seeds.push_back(id);
   auto getClass = [&](NodeId id) {
-    int depth = shapes.depths[id];
+    // Loads come first and stores last, whatever their depths.
+    int depth =
+        nodes[id].offset && shapes.depths[id] > 0 ? INT_MAX : shapes.depths[id];
     return std::tuple(-nodes[id].cost,
                       seeding == Seeding::Latest ? -depth : depth,
                       nodes[id].kind);
   };
   std::ranges::stable_sort(seeds, {}, [&](NodeId id) {
-    return seeding == Seeding::Interleaved
-               ? std::tuple(getClass(id), stable_hash(), stable_hash())
+    return seeding == Seeding::Interleaved || nodes[id].offset
+               ? std::tuple(getClass(id),
+                            stable_hash(nodes[id].offset.value_or(0)),
+                            stable_hash())
                : std::tuple(getClass(id), shapes.above[id], shapes.below[id]);
   });
   for (bool isLastRound : {false, true}) {

@@ -42,13 +42,22 @@ std::vector<NodeList> packing::findSuccessors(const Problem &problem) {
   return successors;
 }
 
+bool packing::areAdjacent(const Problem &problem,
+                          llvm::ArrayRef<NodeId> lanes) {
+  std::optional<int64_t> next = problem.nodes[lanes.front()].offset;
+  return !next || (llvm::has_single_bit(lanes.size()) &&
+                   llvm::all_of(lanes, [&](NodeId lane) {
+                     return problem.nodes[lane].offset == (*next)++;
+                   }));
+}
+
 static bool isLegalLane(const Problem &problem, const Packing &packing,
                         unsigned pack, NodeId lane) {
   const NodeList &lanes = packing.packs[pack];
   const Node &node = problem.nodes[lane];
   return node.kind != 0 && node.kind == problem.nodes[lanes.front()].kind &&
          lanes.size() <= node.width && packing.packOf[lane] == pack &&
-         llvm::count(lanes, lane) == 1 &&
+         llvm::count(lanes, lane) == 1 && areAdjacent(problem, lanes) &&
          (node.commutes || !packing.isSwapped[lane]);
 }
 

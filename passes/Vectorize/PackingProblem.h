@@ -44,6 +44,9 @@ struct Node {
   llvm::SmallVector<NodeId, 2> operands = {};
   /// An operation that has to come first, although it gives no operand.
   std::optional<NodeId> follows = std::nullopt;
+  /// Of a load or a store. Such a pack fills a vector with neighbours, in
+  /// order.
+  std::optional<int64_t> offset = std::nullopt;
 };
 
 /// The operations of a block, each after those that it depends on.
@@ -76,6 +79,9 @@ struct Packing {
   /// By node: whether it takes its two operands the other way round.
   std::vector<bool> isSwapped;
 };
+
+/// Whether the offsets of `lanes`, if they have any, allow a pack.
+bool areAdjacent(const Problem &problem, llvm::ArrayRef<NodeId> lanes);
 
 /// By node, the operations that have to come after it.
 std::vector<NodeList> findSuccessors(const Problem &problem);

@@ -45,6 +45,21 @@ def test_exact_operations_give_numpys_bits():
         assert_same(actual, expected)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_packed_loads_and_stores_keep_their_places(seed):
+    random = np.random.default_rng(seed)
+    shape = tuple(random.integers(1, 9, size=2))
+    x, y = random.normal(size=(2, *shape)).astype(random.choice(["f4", "f8"]))
+    order, shift = random.permutation(shape[0]), int(random.integers(3))
+
+    def mix(x, y):
+        z = x * y + np.roll(x, shift)
+        return z, (z[order] / y).T, x[:, ::-1], np.sqrt(abs(z))[1:], np.ones_like(x)
+
+    for actual, expected in zip(es.jit(mix)(x, y), mix(x, y), strict=True):
+        assert_same(actual, expected)
+
+
 def test_other_operations_are_close():
     def close(x, y):
         packed = np.array([x[0, 0], y[0, 0]])

@@ -39,3 +39,19 @@ func.func @scalar(%x: f64, %y: f64, %z: f64) -> (f64, f64, f64) {
   %d = arith.addf %y, %z : f64
   return %b, %c, %d : f64, f64, f64
 }
+
+// CHECK-LABEL: func @arrays
+// CHECK: %[[X:.*]] = vector.load {{.*}} : memref<4xf32>, vector<2xf32>
+// CHECK-NEXT: %[[Y:.*]] = math.sqrt %[[X]]
+// CHECK-NEXT: vector.store %[[Y]]
+func.func @arrays(%x: memref<2x2xf32> {llvm.noalias}, %y: memref<2xf32> {llvm.noalias}) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a = memref.load %x[%c0, %c1] : memref<2x2xf32>
+  %aa = math.sqrt %a : f32
+  memref.store %aa, %y[%c0] : memref<2xf32>
+  %b = memref.load %x[%c1, %c0] : memref<2x2xf32>
+  %bb = math.sqrt %b : f32
+  memref.store %bb, %y[%c1] : memref<2xf32>
+  return
+}

@@ -34,7 +34,8 @@ def PackVectors : Pass<"espalier-pack-vectors", "::mlir::ModuleOp"> {
     Accepts any module. Starts from square roots and divisions that do not
     depend on each other, and lets each pack grow along operands and users, and
     around the loop. So a loop's state gets the layout that its arithmetic
-    wants. A block changes only if that is estimated to be faster.
+    wants. Neighbouring elements of `llvm.noalias` arguments are loaded and
+    stored together. A block changes only if that is estimated to be faster.
 
     Each lane computes just what its scalar op did, so results keep their bits.
     An `scf.for` that carries several floats becomes an `scf.while`.
@@ -43,8 +44,8 @@ def PackVectors : Pass<"espalier-pack-vectors", "::mlir::ModuleOp"> {
     Option<"bits", "bits", "unsigned", "128", "The width of a vector register">
   ];
   let dependentDialects = [
-    "::mlir::arith::ArithDialect", "::mlir::scf::SCFDialect",
-    "::mlir::vector::VectorDialect"
+    "::mlir::arith::ArithDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::vector::VectorDialect"
   ];
 }
 
