@@ -31,8 +31,8 @@ using namespace espalier;
 /// Each costs one evaluation.
 constexpr size_t maxCandidates = 48;
 
-/// What identifies the core that `op` is tied to, if it is: an array, a stream, a port,
-/// a partition or a pin's core.
+/// What identifies the core that `op` is tied to, if it is: an array, a stream,
+/// a port, a partition or a pin's core.
 static const void *getTie(Operation *op) {
   MLIRContext *context = op->getContext();
   auto ofArray = [&](Value array) {
@@ -47,8 +47,9 @@ static const void *getTie(Operation *op) {
           [&](auto access) { return ofArray(access.getMemRef()); })
       .Case<dataflow::ReadOp, dataflow::WriteOp>(
           [](Operation *op) { return op->getName().getAsOpaquePointer(); })
-      .Case<spatial::GetOp, spatial::PutOp>(
-          [](auto transfer) { return transfer.getPortAttr().getAsOpaquePointer(); })
+      .Case<spatial::GetOp, spatial::PutOp>([](auto transfer) {
+        return transfer.getPortAttr().getAsOpaquePointer();
+      })
       .Case<spatial::AtOp, spatial::OnOp>([&](auto annotation) {
         return spatial::PartitionAttr::get(context, annotation.getPartition())
             .getAsOpaquePointer();

@@ -41,7 +41,8 @@ private:
   /// Adds the use of `value` by `item`, which stands in `block`.
   void addInput(unsigned item, Value value, Block *block);
   unsigned getScopeOfUse(Value value, Block *block) const;
-  /// Ties `item` to the others of a stream or a port, the last of which is given.
+  /// Ties `item` to the others of a stream or a port, the last of which is
+  /// given.
   void joinStream(unsigned item, std::optional<unsigned> &last);
   /// The items that were met since there were `first` of them.
   SmallVector<unsigned> getMetSince(size_t first) const;

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "passes/Common/Actors.h"
 #include "espalier/Dialect/Spatial/PortOps.h"
+#include "passes/Common/Actors.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"
 #include "passes/Partition/ProgramGraph.h"

@@ -238,8 +238,9 @@ llvm::Error Placer::run() {
   for (auto port : llvm::make_early_inc_range(module.getOps<spatial::PortOp>()))
     port.erase();
   OpBuilder builder(main);
-  for (auto [port, core] : llvm::zip(llvm::make_first_range(ports),
-                                     ArrayRef(*placement).take_back(ports.size())))
+  for (auto [port, core] :
+       llvm::zip(llvm::make_first_range(ports),
+                 ArrayRef(*placement).take_back(ports.size())))
     spatial::PortOp::create(builder, main.getLoc(), port,
                             getCoord(main.getContext(), problem.mesh, core));
   return llvm::Error::success();

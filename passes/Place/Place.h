@@ -23,7 +23,8 @@ mlir::LogicalResult checkPlaces(mlir::ModuleOp module);
 /// The core of each partition that has a `spatial.place`.
 std::map<unsigned, Core> getPlaces(mlir::ModuleOp module);
 
-/// Where a module's partitions are, and its banks and then its ports, in their order.
+/// Where a module's partitions are, and its banks and then its ports, in their
+/// order.
 struct Layout {
   std::map<unsigned, Core> partitions;
   std::vector<Core> banks;
@@ -50,8 +51,8 @@ struct PlacementStyle {
 llvm::Error placePartitions(mlir::func::FuncOp main,
                             const PlacementStyle &style);
 
-/// Fails unless each port of a routed process, which has `used` these cores, has
-/// a way of its own to the rest of the mesh.
+/// Fails unless each port of a routed process, which has `used` these cores,
+/// has a way of its own to the rest of the mesh.
 llvm::Error checkExits(mlir::ModuleOp module, std::set<Core> used);
 
 /// Adds a `spatial.place` to a partitioned module, just before its `@main`.

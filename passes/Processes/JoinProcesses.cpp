@@ -113,7 +113,8 @@ LogicalResult Joiner::describe() {
     MappedProcess &process = processes.emplace_back();
     process.op = op;
     process.network = *networks.begin();
-    llvm::append_range(process.parts, process.network.getOps<spatial::CoreOp>());
+    llvm::append_range(process.parts,
+                       process.network.getOps<spatial::CoreOp>());
   }
   for (spatial::LinkOp link : links) {
     auto from = findEnd(link, link.getFrom(), link.getFromPort());
