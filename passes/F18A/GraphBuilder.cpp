@@ -61,9 +61,9 @@ Values GraphBuilder::apply(Primitive primitive, const Values &operands) {
   return entry->second;
 }
 
-ValueId GraphBuilder::applyOne(Primitive::Kind kind, Values operands,
+ValueId GraphBuilder::applyOne(Primitive::Kind kind, const Values &operands,
                                unsigned amount) {
-  return apply({kind, uint8_t(amount)}, std::move(operands)).front();
+  return apply({kind, uint8_t(amount)}, operands).front();
 }
 
 ValueId GraphBuilder::compute(Term term) {

@@ -101,7 +101,8 @@ public:
                   bool needsQuotient);
 
 private:
-  ValueId applyOne(Primitive::Kind kind, Values operands, unsigned amount = 0);
+  ValueId applyOne(Primitive::Kind kind, const Values &operands,
+                   unsigned amount = 0);
   /// `change` of `value` if `sign` is negative, otherwise `value`.
   ValueId changeIfNegative(ValueId sign, ValueId value,
                            llvm::function_ref<Term(Term)> change);

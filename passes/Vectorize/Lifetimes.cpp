@@ -26,42 +26,81 @@ uint64_t espalier::sumLifetimes(Block &block) {
   return sum;
 }
 
-void espalier::orderByDemand(Block &block) {
-  Operation *end = block.getTerminator();
-  auto ops = llvm::to_vector(llvm::make_pointer_range(block));
+namespace {
+/// Moves ops to the end of their block, each after all that it needs.
+class Demand {
+public:
+  explicit Demand(Block &block);
+
+  /// Works towards `width` of the `roots` at a time, an op for each in turn.
+  void place(ArrayRef<Operation *> roots, size_t width);
+
+private:
+  void advance(SmallVector<Operation *> &path);
+
+  Block &block;
+  /// Last first. An op is here until it has its new place.
   DenseMap<Operation *, SmallVector<Operation *>> needs;
+};
+} // namespace
+
+Demand::Demand(Block &block) : block(block) {
   Operation *lastEffect = nullptr;
-  for (Operation *op : ops) {
-    SmallVector<Operation *> &needed = needs[op];
-    if (!isPure(op) || op == end)
-      needed.push_back(std::exchange(lastEffect, op));
-    op->walk([&](Operation *user) {
+  for (Operation &op : block.without_terminator()) {
+    SmallVector<Operation *> &needed = needs[&op];
+    if (!isPure(&op))
+      needed.push_back(std::exchange(lastEffect, &op));
+    op.walk([&](Operation *user) {
       for (Value operand : user->getOperands())
         needed.push_back(operand.getDefiningOp());
     });
     std::ranges::reverse(needed);
   }
+}
 
-  // An op is in `needs` until it has its new place.
-  auto place = [&](Operation *root) {
-    SmallVector<Operation *> pending = {root};
-    while (!pending.empty()) {
-      auto found = needs.find(pending.back());
-      if (found == needs.end()) {
-        pending.pop_back();
-      } else if (!found->second.empty()) {
-        pending.push_back(found->second.pop_back_val());
-      } else {
-        found->first->moveBefore(&block, block.end());
-        needs.erase(found);
-      }
+/// Places one op, unless the root of `path` has its place already.
+void Demand::advance(SmallVector<Operation *> &path) {
+  while (!path.empty()) {
+    auto found = needs.find(path.back());
+    if (found == needs.end()) {
+      path.pop_back();
+    } else if (found->second.empty()) {
+      found->first->moveBefore(block.getTerminator());
+      needs.erase(found);
+      return;
+    } else if (needs.contains(found->second.back())) {
+      path.push_back(found->second.back());
+    } else {
+      found->second.pop_back();
     }
-  };
-  for (Operation *op : ops)
+  }
+}
+
+void Demand::place(ArrayRef<Operation *> roots, size_t width) {
+  SmallVector<SmallVector<Operation *>> paths(width);
+  for (bool isBusy = true; isBusy;) {
+    isBusy = false;
+    for (SmallVector<Operation *> &path : paths) {
+      if (path.empty() && !roots.empty())
+        path = {roots.consume_front()};
+      isBusy |= !path.empty();
+      advance(path);
+    }
+  }
+}
+
+void espalier::orderByDemand(Block &block, size_t width) {
+  SmallVector<Operation *> slow, wanted, all;
+  for (Operation &op : block.without_terminator()) {
+    all.push_back(&op);
     if (isa<arith::DivFOp, math::SqrtOp>(op))
-      place(op);
-  place(end);
-  for (Operation *unused : ops)
-    place(unused);
-  end->moveBefore(&block, block.end());
+      slow.push_back(&op);
+    else if (!isPure(&op))
+      wanted.push_back(&op);
+  }
+  for (Value result : block.getTerminator()->getOperands())
+    wanted.push_back(result.getDefiningOp());
+  Demand demand(block);
+  for (ArrayRef<Operation *> roots : {slow, wanted, all})
+    demand.place(roots, width);
 }

@@ -11,9 +11,9 @@
 
 namespace espalier {
 
-/// Finishes one result of `block` after another, where its source may have
+/// Finishes `width` results of `block` at a time, where its source may have
 /// advanced them all in turn. Divisions and square roots start first.
-void orderByDemand(mlir::Block &block);
+void orderByDemand(mlir::Block &block, size_t width);
 
 /// The sum of the distances from each result in `block` to its last use.
 uint64_t sumLifetimes(mlir::Block &block);

@@ -151,7 +151,7 @@ void BlockPacker::fuseArraySteps() {
   auto original = llvm::to_vector(llvm::make_pointer_range(block));
   freeAccesses.shortenLifetimes();
   uint64_t before = sumLifetimes(block);
-  orderByDemand(block);
+  orderByDemand(block, /*width=*/1);
   freeAccesses.shortenLifetimes();
   if (2 * sumLifetimes(block) > before)
     for (Operation *op : original)

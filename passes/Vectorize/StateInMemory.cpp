@@ -117,7 +117,8 @@ void espalier::keepStateInMemory(scf::WhileOp loop) {
     before.set(variable.before.getArgNumber());
     after.set(variable.after.getArgNumber());
   }
-  orderByDemand(*loop.getAfterBody());
+  // So many chains hide each other's latency, and still fit the registers.
+  orderByDemand(*loop.getAfterBody(), /*width=*/4);
   updateInPlace(loop, variables, frame);
 
   loop->eraseOperands(before);
