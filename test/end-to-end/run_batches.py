@@ -7,7 +7,8 @@ Each line must be what the program prints for that input alone, to the bit.
 
 import subprocess
 import sys
-from pathlib import Path
+
+from run_examples import main
 
 # More than a vector has lanes, and no multiple of them.
 NUM_INSTANCES = 11
@@ -30,12 +31,5 @@ def passes(program, flags):
     return [line.split() for line in batch] == [alone[choice] for choice in choices]
 
 
-def main(arguments):
-    split = arguments.index("--")
-    programs, flags = arguments[:split], arguments[split + 1 :]
-    failures = [name for name in programs if not passes(Path(name), flags)]
-    return f"wrong: {' '.join(failures)}" if failures else 0
-
-
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1:], passes))

@@ -15,7 +15,7 @@ def passes(program, flags):
     return done.returncode == 0 and done.stdout == expected
 
 
-def main(arguments):
+def main(arguments, passes):
     split = arguments.index("--")
     programs, flags = arguments[:split], arguments[split + 1 :]
     failures = [name for name in programs if not passes(Path(name), flags)]
@@ -23,4 +23,4 @@ def main(arguments):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(sys.argv[1:], passes))
