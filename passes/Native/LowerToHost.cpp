@@ -28,6 +28,7 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "passes/Common/Arrays.h"
+#include "passes/Common/Residual.h"
 #include "llvm/ADT/SCCIterator.h"
 
 namespace espalier {
@@ -48,7 +49,7 @@ static bool isNativeType(Type type) {
 }
 
 static bool isNativeOp(Operation *op) {
-  if (isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op))
+  if (usesHost(op))
     return op->getParentOfType<func::FuncOp>();
   if (isa<dataflow::KeepOp, dataflow::MulShiftOp, spatial::SendOp,
           spatial::EndOp, spatial::ReceiveOp, spatial::ReceiveOrEndOp,
@@ -107,10 +108,6 @@ static Value expandMulShift(ImplicitLocOpBuilder &builder,
   Value shift = arith::ConstantIntOp::create(builder, wide, op.getShift());
   return arith::TruncIOp::create(
       builder, op.getType(), arith::ShRSIOp::create(builder, product, shift));
-}
-
-static bool usesStream(Operation *op) {
-  return isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op);
 }
 
 static void lowerComputation(Operation *op, RuntimeCalls &calls) {
@@ -247,7 +244,7 @@ FailureOr<unsigned> LowerToHostPass::lower(RuntimeCalls &calls,
     spreadOverLanes(module, instance, mostLanes, calls);
   else
     forEachOp(module, [&](Operation *op) {
-      if (usesStream(op))
+      if (usesHost(op))
         lowerStream(op, calls);
     });
   if (interruptible)
@@ -285,7 +282,7 @@ LogicalResult LowerToHostPass::lowerKernel() {
     return emitError(module.getLoc(), "a kernel needs a @main as "
                                       "espalier-export-function leaves it");
   WalkResult walked = module.walk([](Operation *op) -> WalkResult {
-    if (!usesStream(op))
+    if (!usesHost(op))
       return success();
     return emitError(op->getLoc(), "a function that has arguments or results "
                                    "cannot also read or print");
