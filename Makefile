@@ -3,7 +3,7 @@
 # One of the presets in CMakePresets.json that build in build/.
 PRESET ?= default
 
-.PHONY: build test demo dependencies clean
+.PHONY: build test demo deb dependencies clean
 
 build: dependencies
 	cmake --preset $(PRESET) --log-level=WARNING
@@ -15,6 +15,10 @@ test: build
 demo: build
 	build/bin/espalier run examples/fir.cll --target=ga144 \
 	  --input=examples/fir.in --check --map
+
+deb: build
+	@utils/install-packages.sh dpkg-dev file
+	cd build && cpack
 
 dependencies:
 	@utils/install-packages.sh

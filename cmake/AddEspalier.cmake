@@ -6,10 +6,13 @@ add_compile_options(-Wall -Wextra -Wno-unused-parameter)
 # dialect. It links the same shared MLIR as stock mlir-opt.
 add_library(Espalier SHARED)
 target_include_directories(Espalier
-  PUBLIC ${PROJECT_SOURCE_DIR}/include
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+         $<INSTALL_INTERFACE:include>
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(Espalier SYSTEM
-  PUBLIC ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+         ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+target_compile_features(Espalier PUBLIC cxx_std_20)
 target_link_libraries(Espalier PUBLIC MLIR LLVM PRIVATE ${ESPALIER_Z3_LIBRARY})
 target_link_options(Espalier PRIVATE LINKER:-z,defs LINKER:-Bsymbolic-functions)
 set(ESPALIER_COMMON_HEADERS
@@ -70,6 +73,21 @@ function(espalier_add_sources)
   espalier_target_sources(Espalier ${ARGN})
 endfunction()
 
+# Puts the text of the given files into Embedded/NAME.inc, as a literal.
+function(espalier_embed name)
+  set(text "")
+  foreach(file IN LISTS ARGN)
+    file(READ ${file} contents)
+    string(APPEND text "${contents}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  endforeach()
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/Embedded/${name}.inc
+       CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+endfunction()
+
+add_custom_target(espalier-headers)
+add_dependencies(Espalier espalier-headers)
+
 # Runs mlir-tblgen on `input`, and the library's build after it.
 function(espalier_tablegen input output)
   set(LLVM_TARGET_DEFINITIONS ${input})
@@ -79,7 +97,7 @@ function(espalier_tablegen input output)
        ${CMAKE_CURRENT_BINARY_DIR}/${output})
   string(MAKE_C_IDENTIFIER ${path} name)
   add_custom_target(${name} DEPENDS ${TABLEGEN_OUTPUT})
-  add_dependencies(Espalier ${name})
+  add_dependencies(espalier-headers ${name})
 endfunction()
 
 # Generates NAMEDialect.{h,cpp}.inc and NAMEOps.{h,cpp}.inc from NAMEOps.td.

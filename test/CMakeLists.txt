@@ -22,5 +22,6 @@ add_custom_target(check-espalier
   COMMAND espalier-unit-tests --gtest_brief=1
   COMMAND ${ESPALIER_LIT} --succinct --verbose --no-progress-bar --timeout=300
           ${CMAKE_CURRENT_BINARY_DIR}
-  DEPENDS espalier espalier-opt espalier-translate EspalierPlugin
+  DEPENDS espalier espalier-lsp-server espalier-opt espalier-translate
+          EspalierPlugin espalier-reference
   USES_TERMINAL)

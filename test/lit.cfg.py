@@ -1,5 +1,6 @@
 # ruff: noqa: F821 (lit provides `config`)
 import os
+import shutil
 import sys
 
 import lit.formats
@@ -26,7 +27,12 @@ config.substitutions += [
     ("%plugin", str(build / "lib" / "EspalierPlugin.so")),
     ("%examples", str(source / "examples")),
     ("%cc", config.c_compiler),
+    ("%source", str(source)),
+    ("%build", str(build)),
 ]
+
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
 
 if config.mpiexec:
     config.available_features.add("mpi")

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
+#include "dialects/Versioning.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
@@ -32,7 +33,7 @@ void DataflowDialect::initialize() {
 #define GET_OP_LIST
 #include "espalier/Dialect/Dataflow/DataflowOps.cpp.inc"
       >();
-  addInterfaces<DataflowInliner>();
+  addInterfaces<DataflowInliner, VersionedBytecode<1>>();
 }
 
 Operation *DataflowDialect::materializeConstant(OpBuilder &builder,

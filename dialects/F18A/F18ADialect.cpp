@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/F18A/F18AOps.h"
 
+#include "dialects/Versioning.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -163,6 +164,7 @@ void HostPortAttr::print(AsmPrinter &printer) const {
 #include "espalier/Dialect/F18A/F18AOps.cpp.inc"
 
 void F18ADialect::initialize() {
+  addInterfaces<VersionedBytecode<1>>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "espalier/Dialect/F18A/F18AAttrs.cpp.inc"

@@ -30,57 +30,39 @@ static FailureOr<Chip> packChip(f18a::ChipOp op) {
               std::move(origins), op->getLoc()};
 }
 
-void interpreter::connectHost(const ga144::Image &image, unsigned inputWidth,
-                              ga144::RunOptions &options,
-                              host::InputStream &input,
-                              host::OutputStream &output) {
-  const ga144::HostInterface &host = image.host;
-  input.splitIntoLimbs(host.input ? host.input->bits : 0);
-  output.joinLimbs(host.output ? host.output->bits : 0);
-  unsigned width =
-      host.input && host.input->bits ? ga144::wordBits : inputWidth;
-  options.read = [&input, width]() -> std::optional<ga144::Word> {
-    std::optional<APInt> number = input.readInteger(width);
-    if (!number)
-      return std::nullopt;
-    return (width == 1 ? *number : number->sext(ga144::wordBits))
-        .getZExtValue();
-  };
-  options.write = [&output](ga144::Word word) {
-    output.writeInteger(APInt(ga144::wordBits, word));
-  };
-}
-
-FailureOr<ga144::RunResult> interpreter::runChip(const Chip &chip,
-                                                 ga144::RunOptions options,
-                                                 host::InputStream &input,
-                                                 host::OutputStream &output) {
-  connectHost(chip.image, chip.inputWidth, options, input, output);
-  options.sourceMap = &chip.sourceMap;
-  llvm::Expected<ga144::RunResult> result = ga144::emulate(chip.image, options);
-
+LogicalResult interpreter::judgeRun(const Chip &chip, llvm::Error error,
+                                    const host::InputStream &input) {
   // To the emulator a bad number is the end of the input. It is the input's
   // fault too if a program that should return was cut short.
-  bool blamesInput = input.isExhausted() ? !result && chip.image.host.done
+  bool blamesInput = input.isExhausted() ? error && chip.image.host.done
                                          : input.getFailure().has_value();
   if (blamesInput) {
-    consumeError(result.takeError());
+    consumeError(std::move(error));
     reportInputFailure(input, UnknownLoc::get(chip.loc.getContext()));
     return failure();
   }
-  if (!result)
-    return emitTargetError(result.takeError(), chip.origins, chip.loc);
+  return error ? emitTargetError(std::move(error), chip.origins, chip.loc)
+               : success();
+}
+
+FailureOr<ga144::RunResult>
+interpreter::runChip(const Chip &chip, ga144::RunOptions options,
+                     const host::InputStream &input) {
+  options.sourceMap = &chip.sourceMap;
+  llvm::Expected<ga144::RunResult> result = ga144::emulate(chip.image, options);
+  if (failed(judgeRun(chip, result.takeError(), input)))
+    return failure();
   return std::move(*result);
 }
 
 static void translateChip(f18a::ChipOp op, Translator &translator) {
-  translator.emit([op](Process &process) {
+  translator.emit([op, host = op.getHostInterface()](Process &process) {
     Machine &machine = process.getMachine();
     ga144::RunOptions options;
     options.maxSteps = machine.limits.maxSteps;
     FailureOr<Chip> chip = packChip(op);
-    if (failed(chip) ||
-        failed(runChip(*chip, options, machine.input, machine.output)))
+    options.connect(host, machine.input, machine.output);
+    if (failed(chip) || failed(runChip(*chip, options, machine.input)))
       process.abandon();
   });
 }

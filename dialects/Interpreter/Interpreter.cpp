@@ -28,13 +28,15 @@ void interpreter::registerModels(DialectRegistry &registry) {
 
 LogicalResult interpreter::interpret(ModuleOp module, host::InputStream &input,
                                      host::OutputStream &output,
-                                     const Limits &limits) {
+                                     const Limits &limits,
+                                     CoreSteps *coreSteps) {
   FailureOr<dataflow::WideStreams> streams = dataflow::WideStreams::get(module);
   if (failed(streams))
     return failure();
   input.splitIntoLimbs(streams->inputBits);
   output.joinLimbs(streams->outputBits);
   Machine machine(input, output, limits);
+  machine.coreSteps = coreSteps;
   Translator translator(machine);
   const Routine *program = translator.translateProgram(module);
   if (!program)

@@ -27,6 +27,7 @@ public:
   const Limits limits;
   uint64_t stepsLeft;
   uint64_t liveElements = 0;
+  CoreSteps *coreSteps = nullptr;
 
   std::vector<Step> steps;
   /// The op that emitted each step.

@@ -11,6 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Machine.h"
 #include "Models.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -260,9 +261,14 @@ static void translateNetwork(NetworkOp op, Translator &translator) {
       core->process.emplace(host.getMachine(), *core->routine);
       ready.push_back(core);
     }
-    for (; !ready.empty(); ready.pop_front())
+    Machine &machine = host.getMachine();
+    for (; !ready.empty(); ready.pop_front()) {
+      uint64_t before = machine.stepsLeft;
       if (ready.front()->process->run() == Process::State::Failed)
         return host.abandon();
+      if (machine.coreSteps)
+        (*machine.coreSteps)[ready.front()->op] += before - machine.stepsLeft;
+    }
     judgeEnd(host, done, cores);
   });
 }

@@ -24,8 +24,14 @@ interpreter::runToolkit(const toolkit::LocatedImage &located,
       toolkit::emulate(located.image, input, output, options);
   if (result)
     return *result;
+  return reportFailure(located, result.takeError(), input);
+}
+
+LogicalResult interpreter::reportFailure(const toolkit::LocatedImage &located,
+                                         llvm::Error error,
+                                         const host::InputStream &input) {
   llvm::Error other = llvm::handleErrors(
-      result.takeError(),
+      std::move(error),
       [&](std::unique_ptr<ProgramError> failure) -> llvm::Error {
         if (!input.getFailure() || !failure->error.message.empty())
           return {std::move(failure)};

@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/Skeleton/SkeletonOps.h"
 
+#include "dialects/Versioning.h"
 #include "mlir/IR/Builders.h"
 
 using namespace mlir;
@@ -18,6 +19,7 @@ using namespace espalier::skeleton;
 #include "espalier/Dialect/Skeleton/SkeletonOps.cpp.inc"
 
 void SkeletonDialect::initialize() {
+  addInterfaces<VersionedBytecode<1>>();
   addOperations<
 #define GET_OP_LIST
 #include "espalier/Dialect/Skeleton/SkeletonOps.cpp.inc"

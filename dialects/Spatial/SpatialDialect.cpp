@@ -4,6 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Versioning.h"
 #include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
@@ -61,7 +62,7 @@ void SpatialDialect::initialize() {
 #define GET_OP_LIST
 #include "espalier/Dialect/Spatial/PortOps.cpp.inc"
       >();
-  addInterfaces<SpatialFolder, SpatialInliner>();
+  addInterfaces<SpatialFolder, SpatialInliner, VersionedBytecode<1>>();
 }
 
 LogicalResult SpatialDialect::verifyOperationAttribute(Operation *op,

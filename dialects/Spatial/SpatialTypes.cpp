@@ -82,7 +82,8 @@ void spatial::setFabric(Operation *module, FabricAttr fabric) {
 LogicalResult FabricAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                                  unsigned rows, unsigned columns,
                                  unsigned capacity, bool torus, ArrayAttr dead,
-                                 DictionaryAttr costs) {
+                                 DictionaryAttr costs, CoordAttr input,
+                                 CoordAttr output) {
   // Placement keeps a table of the distances between all pairs of cores.
   constexpr uint64_t maxCores = 4096;
   uint64_t cores = static_cast<uint64_t>(rows) * columns;
@@ -91,7 +92,14 @@ LogicalResult FabricAttr::verify(function_ref<InFlightDiagnostic()> emitError,
                        << cores;
   if (capacity == 0)
     return emitError() << "a core must hold at least one word";
-  for (Attribute core : dead ? dead.getValue() : ArrayRef<Attribute>()) {
+  if (bool(input) != bool(output))
+    return emitError() << "a fabric has both 'input' and 'output', or neither";
+  SmallVector<Attribute> named(dead ? dead.getValue() : ArrayRef<Attribute>());
+  if (llvm::is_contained(named, input) || llvm::is_contained(named, output))
+    return emitError() << "the cores for input and output must not be dead";
+  if (input)
+    named.append({input, output});
+  for (Attribute core : named) {
     auto coord = dyn_cast<CoordAttr>(core);
     if (!coord || coord.getRow() >= rows || coord.getColumn() >= columns)
       return emitError() << core << " is not a core of the fabric";

@@ -6,6 +6,7 @@
 
 #include "espalier/Dialect/Toolkit/ToolkitProgram.h"
 
+#include "dialects/Versioning.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -92,6 +93,7 @@ static void printCall(OpAsmPrinter &printer, Operation *, StringAttr mnemonic,
 #include "espalier/Dialect/Toolkit/ToolkitOps.cpp.inc"
 
 void ToolkitDialect::initialize() {
+  addInterfaces<VersionedBytecode<1>>();
   addAttributes<
 #define GET_ATTRDEF_LIST
 #include "espalier/Dialect/Toolkit/ToolkitAttrs.cpp.inc"

@@ -37,7 +37,7 @@ class SteppedChip final : public EspalierEmulator {
 public:
   SteppedChip(ga144::Image loaded, const char *numbers)
       : EspalierEmulator(numbers), image(std::move(loaded)) {
-    interpreter::connectHost(image, ga144::wordBits, options, input, output);
+    options.connect(image.host, input, output);
     options.maxSteps = UINT64_MAX;
     stepper.emplace(image, options);
   }

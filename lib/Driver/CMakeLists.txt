@@ -25,6 +25,7 @@ set_source_files_properties(Toolchain.cpp TARGET_DIRECTORY Espalier PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 espalier_add_sources(
+  Board.cpp
   Check.cpp
   ChipMap.cpp
   Driver.cpp
@@ -38,6 +39,7 @@ espalier_add_sources(
   ObjectCode.cpp
   Options.cpp
   OutputFiles.cpp
+  SerialPort.cpp
   Source.cpp
   Toolchain.cpp
   ToolkitTarget.cpp

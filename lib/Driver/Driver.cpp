@@ -6,12 +6,16 @@
 
 #include "espalier/Driver/Driver.h"
 
+#include "Board.h"
 #include "Check.h"
 #include "OutputFiles.h"
 #include "Source.h"
 #include "Target.h"
+#include "passes/Common/Silence.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/WithColor.h"
 #include "llvm/Support/thread.h"
 
 #include <chrono>
@@ -23,18 +27,25 @@ using namespace espalier::driver;
 namespace {
 enum ExitStatus : uint8_t { Done, DiagnosedError, WrongUsage };
 
-/// One `run` or `compile`.
+/// A report has the same processes on threads, where they need no launcher.
+const TargetInfo &getRunner(const Options &options) {
+  return options.command == Command::Report && options.target == &mpiTarget
+             ? nativeTarget
+             : *options.target;
+}
+
+/// One command on one program.
 class Session {
 public:
   Session(const Options &options, const DialectRegistry &registry)
       : options(options), context(registry), diagnostics(sources, &context),
-        target(options.target->create(options, context)) {
+        target(getRunner(options).create(options, context)) {
     context.printOpOnDiagnostic(false);
   }
 
   LogicalResult execute() {
     return success(succeeded(open()) && succeeded(compile()) &&
-                   (options.command != Command::Run || succeeded(run())) &&
+                   (!options.runs() || succeeded(run())) &&
                    succeeded(finish()));
   }
 
@@ -43,6 +54,7 @@ private:
   LogicalResult compile();
   LogicalResult runPipeline();
   LogicalResult run();
+  LogicalResult runForReport();
   LogicalResult finish();
   void emit(raw_ostream &os);
   void printFigures(raw_ostream &os);
@@ -60,13 +72,15 @@ private:
   OwningOpRef<ModuleOp> module;
   std::unique_ptr<Target> target;
   std::chrono::duration<double> compileTime{};
+  report::Snapshots snapshots;
+  std::optional<report::Report> page;
 };
 } // namespace
 
 /// Reads the files, so that a wrong name is reported before any long work.
 LogicalResult Session::open() {
-  SmallVector<StringRef> readFiles = {options.file, options.input,
-                                      options.pins};
+  SmallVector<StringRef> readFiles = {options.file, options.input, options.pins,
+                                      options.rom};
   llvm::append_range(readFiles, options.libraries);
   for (StringRef written : {options.output, options.header, options.stats,
                             options.state, options.vcd})
@@ -83,8 +97,14 @@ LogicalResult Session::open() {
       return failure();
     libraries.emplace_back(*text, path);
   }
-  if (options.readsStandardInput())
+  if (options.readsStandardInput()) {
+    // Nobody is to be kept typing for a report, or amid a debugger's commands.
+    if (options.command == Command::Debug ||
+        (options.command == Command::Report &&
+         llvm::sys::Process::StandardInIsUserInput()))
+      input = host::InputStream("", "<no --input>");
     return success();
+  }
   FailureOr<StringRef> text = addFile(options.input, sources);
   if (succeeded(text))
     input = host::InputStream(text->str(), options.input);
@@ -108,6 +128,8 @@ LogicalResult Session::runPipeline() {
       return failure();
   }
   PassManager pm(&context, ModuleOp::getOperationName());
+  if (options.command == Command::Report)
+    snapshots.record(pm, *module);
   if (failed(target->buildPipeline(pm, *module)) || failed(pm.run(*module)))
     return failure();
   for (llvm::MemoryBufferRef library : libraries)
@@ -118,15 +140,46 @@ LogicalResult Session::runPipeline() {
 
 LogicalResult Session::compile() {
   auto start = std::chrono::steady_clock::now();
-  LogicalResult result = options.kind == FileKind::Image
-                             ? target->loadImage(sources)
-                             : runPipeline();
+  LogicalResult result =
+      options.isEncoded() ? target->loadImage(sources) : runPipeline();
   compileTime = std::chrono::steady_clock::now() - start;
   return result;
 }
 
+/// A program that was given no input is described as far as it can be without
+/// a run.
+LogicalResult Session::runForReport() {
+  std::string printed;
+  llvm::raw_string_ostream os(printed);
+  host::OutputStream output(os);
+  std::optional<ScopedSilence> silence;
+  if (options.input.empty() && !input.takeLine() && !input.getFailure())
+    silence.emplace(&context);
+  input.rewind();
+  bool hasRun = succeeded(target->run(input, output));
+  if (!hasRun && !silence)
+    return failure();
+  if (silence && input.isExhausted())
+    hasRun = false;
+  silence.reset();
+  if (!hasRun)
+    llvm::WithColor::warning(llvm::errs(), "espalier")
+        << "the report shows no run; give the program's input with --input\n";
+
+  page.emplace(options.file, options.target->name, sources, snapshots);
+  target->describe(*page, hasRun);
+  page->addProcesses(hasRun ? &input : nullptr, options.limits);
+  page->addSummary(target->getFigures(),
+                   hasRun ? std::optional<StringRef>(printed) : std::nullopt);
+  return success();
+}
+
 LogicalResult Session::run() {
+  if (options.command == Command::Report)
+    return runForReport();
   host::OutputStream output(llvm::outs());
+  if (options.command == Command::Debug)
+    return target->debug(sources, input, output);
   if (failed(options.check ? runChecked(*target, *source, *exactSource, input,
                                         llvm::outs(), options.limits)
                            : target->runAsAsked(input, output)))
@@ -137,6 +190,8 @@ LogicalResult Session::run() {
 }
 
 void Session::emit(raw_ostream &os) {
+  if (page)
+    return page->print(os);
   if (target->emitEncoded(os))
     return;
   module->print(os, OpPrintingFlags().enableDebugInfo(options.printLocations));
@@ -182,6 +237,8 @@ static LogicalResult execute(const Options &options) {
     printHelp(llvm::outs());
   } else if (options.command == Command::Version) {
     printVersion(llvm::outs());
+  } else if (options.command == Command::Board) {
+    return serveBoard(options);
   } else {
     DialectRegistry registry;
     registerDialects(registry);

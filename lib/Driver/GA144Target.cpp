@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Board.h"
 #include "ChipMap.h"
-#include "Source.h"
 #include "Target.h"
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
@@ -19,8 +19,9 @@
 #include "espalier/Passes/Parallelize/Passes.h"
 #include "espalier/Passes/Processes/Passes.h"
 #include "espalier/Target/GA144/Assembly.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "lib/Debug/Debugger.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "passes/Common/Residual.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir;
@@ -41,7 +42,13 @@ public:
                     host::OutputStream &output) override;
   LogicalResult runBatch(host::InputStream &input,
                          host::OutputStream &output) override;
+  LogicalResult debug(const llvm::SourceMgr &files, host::InputStream &input,
+                      host::OutputStream &output) override;
   llvm::json::Object getFigures() const override;
+
+  void describe(report::Report &report, bool hasRun) const override {
+    report.addChip(*chip, hasRun ? &*activity : nullptr);
+  }
 
   void printMap(raw_ostream &os) const override {
     printChipMap(chip->image, result, os);
@@ -64,11 +71,19 @@ private:
         .Default(Stage::F18A);
   }
 
+  LogicalResult adopt(interpreter::Chip loaded);
+  LogicalResult loadBootStream(StringRef bytes, Location loc);
+  ga144::RunOptions &prepareRun(host::InputStream &input,
+                                host::OutputStream &output);
+
   unsigned inputWidth = ga144::wordBits;
   llvm::SourceMgr *sources = nullptr;
   ModuleOp compiled;
-  ga144::Waveform stimulus;
+  Board board{options};
+  /// Has no nodes if the program is a boot stream.
   std::optional<interpreter::Chip> chip;
+  Payload payload;
+  std::optional<report::ChipActivity> activity;
   std::optional<ga144::RunResult> result;
 };
 } // namespace
@@ -90,20 +105,25 @@ static unsigned getInputWidth(ModuleOp module) {
 
 LogicalResult GA144Target::open(llvm::SourceMgr &files) {
   sources = &files;
-  if (options.pins.empty())
-    return success();
-  FailureOr<StringRef> text = addFile(options.pins, files);
-  if (failed(text))
-    return failure();
-  if (llvm::Error error = ga144::readStimulus(*text).moveInto(stimulus))
-    return emitTargetError(std::move(error), {},
-                           FileLineColLoc::get(&context, options.pins, 0, 0));
-  return success();
+  return board.open(files, context);
+}
+
+static bool hasStreams(ModuleOp module) {
+  auto main = module.lookupSymbol<func::FuncOp>("main");
+  return (main && main.getNumArguments() + main.getNumResults() != 0) ||
+         module
+             .walk([](Operation *op) {
+               return usesHost(op) ? WalkResult::interrupt()
+                                   : WalkResult::advance();
+             })
+             .wasInterrupted();
 }
 
 LogicalResult GA144Target::buildPipeline(OpPassManager &pm, ModuleOp module) {
   inputWidth = getInputWidth(module);
   PipelineOptions pipeline = options.pipeline;
+  // Without a driver, node 708 and its pins are the program's.
+  pipeline.serial &= hasStreams(module);
   pipeline.tradeOff = options.emit == "tradeoff";
   if (pipeline.tradeOff && stageOf(module) >= Stage::Partitioned)
     return emitError(
@@ -123,23 +143,55 @@ LogicalResult GA144Target::load(ModuleOp module) {
   compiled = module;
   if (getLastStage() != Stage::F18A)
     return success();
-  FailureOr<ExportedImage> exported = exportImage(module);
+  FailureOr<ExportedImage> exported = exportImage(module, inputWidth);
   if (failed(exported))
     return failure();
-  chip = {std::move(exported->image), std::move(exported->sourceMap),
-          std::move(exported->origins), module.getLoc(), inputWidth};
+  return adopt({std::move(exported->image), std::move(exported->sourceMap),
+                std::move(exported->origins), module.getLoc(), inputWidth});
+}
+
+LogicalResult GA144Target::adopt(interpreter::Chip loaded) {
+  chip = std::move(loaded);
+  const ga144::Image &image = chip->image;
+  bool usesHostPort = image.host.input || image.host.output;
+  if (usesHostPort && options.pipeline.serial)
+    return emitError(chip->loc,
+                     "the code is tied to the host port, which only the "
+                     "emulator has; compile its source with --io=serial, or in "
+                     "assembly use 'input left' on node 707 and 'output down' "
+                     "on node 608");
+  if (usesHostPort && options.emit == "boot")
+    emitWarning(chip->loc, "the program uses the host port, which a board does "
+                           "not have; compile it with --io=serial");
+  if (const ga144::NodeImage *node = image.find(ga144::serialNode))
+    payload.serial = ga144::findSerialDriver(node->ram);
+  if (options.emit == "boot" || options.command == Command::Load)
+    payload.stream = ga144::encodeBootStream(
+        ga144::makeBootStream(image, options.boot), options.boot);
+  return success();
+}
+
+LogicalResult GA144Target::loadBootStream(StringRef bytes, Location loc) {
+  llvm::Expected<std::vector<ga144::Word>> words =
+      ga144::decodeBootStream(bytes, options.boot);
+  if (!words)
+    return emitTargetError(words.takeError(), {}, loc);
+  chip = {{}, {}, {}, loc};
+  payload = {bytes.str(), ga144::findSerialDriver(*words)};
   return success();
 }
 
 LogicalResult GA144Target::loadImage(llvm::SourceMgr &sources) {
+  Location loc = FileLineColLoc::get(&context, options.file, 0, 0);
+  if (options.kind == FileKind::BootStream)
+    return loadBootStream(
+        sources.getMemoryBuffer(sources.getMainFileID())->getBuffer(), loc);
   FailureOr<ga144::Image> image = importImage(sources, &context);
   if (failed(image))
     return failure();
-  chip = {std::move(*image),
-          {},
-          {},
-          FileLineColLoc::get(&context, options.file, 0, 0)};
-  return success();
+  if (llvm::Error error = ga144::linkSerialDriver(*image))
+    return emitTargetError(std::move(error), {}, loc);
+  return adopt({std::move(*image), {}, {}, loc});
 }
 
 bool GA144Target::emitEncoded(raw_ostream &os) const {
@@ -155,23 +207,39 @@ bool GA144Target::emitEncoded(raw_ostream &os) const {
     ga144::writeArrayForth(chip->image, os);
   else if (options.emit == "image")
     ga144::writeImage(chip->image, os);
+  else if (options.emit == "boot")
+    os << *payload.stream;
   else
     return false;
   return true;
 }
 
+ga144::RunOptions &GA144Target::prepareRun(host::InputStream &input,
+                                           host::OutputStream &output) {
+  ga144::RunOptions &runOptions = board.prepare(payload, input, output);
+  if (!payload.serial)
+    runOptions.connect(chip->image.host, input, output, chip->inputWidth);
+  runOptions.sourceMap = &chip->sourceMap;
+  return runOptions;
+}
+
 LogicalResult GA144Target::run(host::InputStream &input,
                                host::OutputStream &output) {
-  ga144::RunOptions runOptions;
-  runOptions.randomSeed = options.randomState;
-  runOptions.maxSteps = options.limits.maxSteps;
-  runOptions.allowSuspended = !options.state.empty();
-  runOptions.stimulus = stimulus;
-  runOptions.recordsPins = !options.vcd.empty();
-  runOptions.timeLimit = options.maxTime.value_or(runOptions.timeLimit);
-  runOptions.trace = options.trace ? &llvm::errs() : nullptr;
-  result = interpreter::runChip(*chip, runOptions, input, output);
+  if (options.command == Command::Load)
+    return interpreter::judgeRun(
+        *chip, loadBoard(options, payload, input, output), input);
+  ga144::RunOptions &runOptions = prepareRun(input, output);
+  if (options.command == Command::Report)
+    runOptions.observer = &activity.emplace();
+  result = interpreter::runChip(*chip, runOptions, input);
   return success(result.has_value());
+}
+
+LogicalResult GA144Target::debug(const llvm::SourceMgr &files,
+                                 host::InputStream &input,
+                                 host::OutputStream &output) {
+  return debug::runDebugger(
+      *debug::debugChip(*chip, prepareRun(input, output), input), files);
 }
 
 /// The chip takes the instances in turn.
@@ -194,7 +262,7 @@ LogicalResult GA144Target::runBatch(host::InputStream &input,
 
 llvm::json::Object GA144Target::getFigures() const {
   llvm::json::Object figures;
-  if (chip) {
+  if (chip && options.kind != FileKind::BootStream) {
     figures["cores"] = chip->image.nodes.size();
     figures["words"] = chip->image.getTotalWords();
     figures["max_core_words"] = chip->image.getMaxNodeWords();
@@ -207,9 +275,9 @@ llvm::json::Object GA144Target::getFigures() const {
   return figures;
 }
 
-static constexpr StringLiteral ga144Forms[] = {"dataflow", "spatial", "dot",
-                                               "tradeoff", "f18a",    "part",
-                                               "asm",      "aforth",  "image"};
+static constexpr StringLiteral ga144Forms[] = {
+    "dataflow", "spatial", "dot",    "tradeoff", "f18a",
+    "part",     "asm",     "aforth", "image",    "boot"};
 
 const TargetInfo driver::ga144Target = {"ga144",
                                         ga144Forms,

@@ -36,7 +36,7 @@ LowerToHostOptions driver::getLowering(const Options &options,
 
 LogicalResult NativeTarget::open(llvm::SourceMgr &) {
   llvm::Expected<CodeGenerator> created =
-      CodeGenerator::create(options, options.command == Command::Run);
+      CodeGenerator::create(options, options.runs());
   if (!created)
     return reportError(toString(created.takeError()));
   generator.emplace(std::move(*created));
@@ -65,14 +65,14 @@ LogicalResult NativeTarget::link(ModuleOp module, llvm::MemoryBufferRef file) {
   if (kind != file_magic::archive && kind != file_magic::elf_relocatable)
     return reportError(
         name + " is not a compiled library; make one with 'cc -shared -fPIC'");
-  if (options.command == Command::Run)
+  if (options.runs())
     return reportError(name + " can be linked only into an executable; 'run' "
                               "needs a shared library");
   return success();
 }
 
 LogicalResult NativeTarget::load(ModuleOp module) {
-  if (options.command == Command::Run)
+  if (options.runs())
     job.reset(host::espalierThreadsStart());
   return generateCode(module, getLowering(options, *generator));
 }
@@ -103,7 +103,7 @@ llvm::Error NativeTarget::loadCode(ModuleOp module,
   llvm::Expected<void *> entry =
       jit.load(std::move(*object), functions, host::describeSymbol);
   if (entry)
-    describe = reinterpret_cast<host::Describe>(*entry);
+    describeProgram = reinterpret_cast<host::Describe>(*entry);
   return entry.takeError();
 }
 
@@ -160,11 +160,11 @@ void NativeTarget::report(const host::Outcome &outcome) {
 
 LogicalResult NativeTarget::run(host::InputStream &input,
                                 host::OutputStream &output) {
-  if (!options.check)
+  if (!options.check && options.command == Command::Run)
     input.forgetPastLines();
-  host::Outcome outcome =
-      job->run(describe, {input, output, options.limits.maxDepth,
-                          options.readsStandardInput(), options.threads});
+  host::Outcome outcome = job->run(
+      describeProgram, {input, output, options.limits.maxDepth,
+                        options.readsStandardInput(), options.threads});
   report(outcome);
   if (outcome.leavesCoresRunning) {
     (void)flushStandardOutput();

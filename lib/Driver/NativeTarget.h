@@ -53,7 +53,7 @@ private:
   std::optional<std::string> encoded;
   std::string header;
   JIT jit;
-  host::Describe describe = nullptr;
+  host::Describe describeProgram = nullptr;
 };
 
 /// Adds the passes that take the function of the options to its residual form.

@@ -66,6 +66,8 @@ private:
   std::string getText(OptionID id, StringRef fallback = {});
   std::optional<uint64_t> getNumber(OptionID id, uint64_t least = 0,
                                     uint64_t most = UINT64_MAX);
+  std::optional<ga144::Ticks> getTime(OptionID id);
+  bool getChoice(OptionID id, StringRef usual, StringRef other);
   SmallVector<StringRef> getList(OptionID id);
   void readCommand();
   void readFileKind();
@@ -73,9 +75,11 @@ private:
   void readForm();
   void readValues();
   void readMachine();
+  void readBoard();
   void readProcesses();
   void readFunction();
   void readLibraryNames();
+  void refuseForCommand();
   void refuseMisplaced();
 
   const InputArgList &args;
@@ -84,6 +88,10 @@ private:
   std::string complaint;
 };
 } // namespace
+
+/// By Command.
+constexpr StringLiteral commandNames[] = {"run",   "compile", "report",
+                                          "debug", "load",    "board"};
 
 static StringRef getName(const Arg &arg) {
   return arg.getSpelling().rtrim('=');
@@ -119,6 +127,24 @@ std::optional<uint64_t> Reader::getNumber(OptionID id, uint64_t least,
   return number;
 }
 
+std::optional<ga144::Ticks> Reader::getTime(OptionID id) {
+  if (!args.hasArg(id))
+    return std::nullopt;
+  std::optional<ga144::Ticks> time = ga144::parseTime(getText(id));
+  if (!time)
+    refuse(id, "takes a time such as 250ns, 2.5ms or 1s, not '" + getText(id) +
+                   "'");
+  return time;
+}
+
+/// Whether the other one of two values is given.
+bool Reader::getChoice(OptionID id, StringRef usual, StringRef other) {
+  std::string text = getText(id, usual);
+  if (text != usual && text != other)
+    refuse(id, "takes " + usual + " or " + other + ", not '" + text + "'");
+  return text == other;
+}
+
 SmallVector<StringRef> Reader::getList(OptionID id) {
   SmallVector<StringRef> words;
   if (args.hasArg(id))
@@ -129,10 +155,17 @@ SmallVector<StringRef> Reader::getList(OptionID id) {
 void Reader::readCommand() {
   std::vector<std::string> words = args.getAllArgValues(OPT_INPUT);
   if (words.empty())
-    return complain("expected a command: run or compile");
-  if (words[0] != "run" && words[0] != "compile")
-    return complain("unknown command '" + words[0] + "'; use run or compile");
-  options.command = words[0] == "run" ? Command::Run : Command::Compile;
+    return complain("expected a command: " + listChoices(commandNames));
+  const auto *name = find(commandNames, words[0]);
+  if (name == std::end(commandNames))
+    return complain("unknown command '" + words[0] + "'; use " +
+                    listChoices(commandNames));
+  options.command = Command(name - commandNames);
+  if (options.command == Command::Board) {
+    if (words.size() > 1)
+      complain("'board' takes no file; send one to it with 'load'");
+    return;
+  }
   if (words.size() == 1)
     return complain("expected a file to " + words[0]);
   if (words.size() > 2)
@@ -150,17 +183,19 @@ void Reader::readFileKind() {
                   .Case(".ga", FileKind::Assembly)
                   .Case(".tk", FileKind::ToolkitAssembly)
                   .Case(".json", FileKind::Image)
+                  .Cases({".boot", ".bin"}, FileKind::BootStream)
                   .Default(std::nullopt);
   if (!kind)
     return complain("cannot read '" + options.file +
                     "': the name must end in .scm, .cll, .mlir, .mlirbc, .ga, "
-                    ".tk or .json");
+                    ".tk, .json, .boot or .bin");
   options.kind = *kind;
 }
 
 void Reader::readTarget() {
   SmallVector<StringLiteral> names;
-  std::string name = getText(OPT_target);
+  std::string name =
+      getText(OPT_target, options.command >= Command::Load ? "ga144" : "");
   for (const TargetInfo *target : {&ga144Target, &toolkitTarget, &nativeTarget,
                                    &mpiTarget, &interpreterTarget}) {
     names.push_back(target->name);
@@ -183,9 +218,6 @@ void Reader::readForm() {
   if (!is_contained(target.forms, options.emit))
     complain("--target=" + target.name + " cannot emit '" + options.emit +
              "'; give --emit as " + listChoices(target.forms));
-  options.output = getText(OPT_output);
-  if (options.output.empty())
-    complain("expected -o FILE; -o - writes to standard output");
 }
 
 void Reader::readValues() {
@@ -220,6 +252,8 @@ void Reader::readValues() {
   interpreter::Limits &limits = options.limits;
   limits.maxSteps = getNumber(OPT_max_steps, 1).value_or(limits.maxSteps);
   limits.maxDepth = getNumber(OPT_max_depth, 1).value_or(limits.maxDepth);
+  pipeline.profile = options.command == Command::Report;
+  options.output = getText(OPT_output);
   options.stats = getText(OPT_stats);
   options.map = args.hasArg(OPT_map);
   options.printLocations = args.hasArg(OPT_locations);
@@ -228,15 +262,11 @@ void Reader::readValues() {
   options.state = getText(OPT_state);
   options.pins = getText(OPT_pins);
   options.vcd = getText(OPT_vcd);
-  if (args.hasArg(OPT_max_time)) {
-    options.maxTime = ga144::parseTime(getText(OPT_max_time));
-    if (!options.maxTime)
-      refuse(OPT_max_time, "takes a time such as 250ns, 2.5ms or 1s, not '" +
-                               getText(OPT_max_time) + "'");
-    // The time bounds the run.
-    if (!args.hasArg(OPT_max_steps))
-      limits.maxSteps = UINT64_MAX;
-  }
+  options.maxTime = getTime(OPT_max_time);
+  // Then the time bounds the run, or a person does.
+  if ((options.maxTime || options.command == Command::Board) &&
+      !args.hasArg(OPT_max_steps))
+    limits.maxSteps = UINT64_MAX;
   options.trace = args.hasArg(OPT_trace);
   options.randomState = getNumber(OPT_random_state);
 }
@@ -248,6 +278,19 @@ void Reader::readMachine() {
   if (Error error = options.machine.set(options.machineSettings))
     complain("--machine: " + toString(std::move(error)));
   options.libraries = args.getAllArgValues(OPT_link);
+}
+
+void Reader::readBoard() {
+  options.rom = getText(OPT_rom);
+  options.pipeline.serial = options.command == Command::Load;
+  if (args.hasArg(OPT_io))
+    options.pipeline.serial = getChoice(OPT_io, "host", "serial");
+  if (getChoice(OPT_boot, "async", "spi"))
+    options.boot = ga144::BootMode::SPI;
+  options.port = getText(OPT_port);
+  options.baud = getNumber(OPT_baud, 2400, 1'000'000).value_or(options.baud);
+  options.quietTime = getTime(OPT_quiet_time).value_or(options.quietTime);
+  options.timeout = getNumber(OPT_timeout, 1, 86'400).value_or(options.timeout);
 }
 
 void Reader::readProcesses() {
@@ -307,10 +350,7 @@ void Reader::readFunction() {
                             "to 65536 numbers as in list:6x3, not '" +
                                 word + "'");
   }
-  std::string layout = getText(OPT_layout, "row-major");
-  options.columnMajor = layout == "column-major";
-  if (!options.columnMajor && layout != "row-major")
-    refuse(OPT_layout, "takes row-major or column-major, not '" + layout + "'");
+  options.columnMajor = getChoice(OPT_layout, "row-major", "column-major");
 }
 
 void Reader::readLibraryNames() {
@@ -333,17 +373,67 @@ void Reader::readLibraryNames() {
   options.header = header.str();
 }
 
+void Reader::refuseForCommand() {
+  using enum Command;
+  struct Rule {
+    OptionID id;
+    /// The first is the one to suggest.
+    SmallVector<Command, 6> commands;
+  };
+  const Rule rules[] = {{OPT_CompileOnly, {Compile}},
+                        {OPT_output, {Compile, Report}},
+                        {OPT_Running, {Run, Report, Debug, Load, Board}},
+                        {OPT_Emulator, {Run, Report, Debug, Board}},
+                        {OPT_Compiling, {Run, Compile, Report, Debug, Load}},
+                        {OPT_input, {Run, Report, Debug, Load}},
+                        {OPT_stats, {Run, Compile, Report, Load}},
+                        {OPT_map, {Run, Compile, Report, Load}},
+                        {OPT_io, {Run, Compile, Report, Debug, Load}},
+                        {OPT_boot, {Run, Compile, Debug, Load}},
+                        {OPT_batch, {Run, Compile}},
+                        {OPT_state, {Run, Board}},
+                        {OPT_vcd, {Run, Report, Board}},
+                        {OPT_check, {Run}},
+                        {OPT_port, {Load}},
+                        {OPT_timeout, {Load}}};
+  StringRef name = commandNames[unsigned(options.command)];
+  for (const Rule &rule : rules)
+    if (!is_contained(rule.commands, options.command))
+      refuse(rule.id, "belongs to '" +
+                          commandNames[unsigned(rule.commands.front())] +
+                          "', not '" + name + "'");
+
+  if (is_contained({Compile, Report}, options.command) &&
+      options.output.empty())
+    complain("expected -o FILE; -o - writes to standard output");
+  if (options.command == Load && options.port.empty())
+    complain("expected --port=DEVICE, such as /dev/ttyUSB0");
+  if (options.command == Load && !options.pipeline.serial)
+    refuse(OPT_io, "must be serial, since a board has no host port");
+  if (options.command >= Load && options.target != &ga144Target)
+    complain("'" + name + "' needs --target=ga144");
+  if (options.command == Debug && options.target != &ga144Target &&
+      options.target != &toolkitTarget)
+    complain("'debug' needs --target=ga144 or --target=toolkit");
+  if (options.command == Debug && options.input == "-")
+    refuse(OPT_input, "must be a file, since commands come on standard input");
+  if (options.kind != FileKind::BootStream)
+    return;
+  if (options.target != &ga144Target)
+    complain("'" + options.file + "' is a boot stream; use --target=ga144");
+  if (options.command == Compile || options.command == Report)
+    complain("a boot stream can only be run, debugged or loaded");
+  refuse(OPT_map, "needs a source or an image, not a boot stream");
+}
+
 void Reader::refuseMisplaced() {
   if (!options.makesFunction())
     refuse(OPT_Library, "needs --emit=shared");
-  if (options.command == Command::Run)
-    refuse(OPT_CompileOnly, "belongs to 'compile', not 'run'");
-  else
-    refuse(OPT_RunOnly, "belongs to 'run', not 'compile'");
 
-  bool isImage = options.kind == FileKind::Image;
+  bool isImage = options.isEncoded();
   if (options.target != &ga144Target) {
-    refuse(OPT_Emulator, "needs --target=ga144");
+    for (OptionID id : {OPT_Emulator, OPT_Board})
+      refuse(id, "needs --target=ga144");
     if (options.target != &mpiTarget)
       refuse(OPT_map, "needs --target=ga144 or --target=mpi");
     if (options.kind == FileKind::Assembly &&
@@ -398,24 +488,30 @@ void Reader::refuseMisplaced() {
   if (isImage)
     refuse(OPT_check, "needs a source to compare with, not an image");
   if (options.command == Command::Compile && !isNative &&
-      options.emit != "asm" && options.emit != "aforth" &&
-      options.emit != "image") {
-    refuse(OPT_map, "needs --emit=asm, aforth or image");
+      !is_contained({"asm", "aforth", "image", "boot"}, options.emit)) {
+    refuse(OPT_map, "needs --emit=asm, aforth, image or boot");
     if (isImage)
-      complain("an image can be emitted only as asm, aforth or image");
+      complain("an image can be emitted only as asm, aforth, image or boot");
   }
+  if (options.command == Command::Compile && options.emit != "boot")
+    refuse(OPT_boot, "needs --emit=boot");
 }
 
 Expected<Options> Reader::read() {
   readCommand();
-  readFileKind();
+  if (!complaint.empty())
+    return createStringError(complaint);
+  if (options.command != Command::Board)
+    readFileKind();
   readTarget();
   readValues();
   readMachine();
+  readBoard();
   readProcesses();
   if (options.target && options.command == Command::Compile)
     readForm();
   readFunction();
+  refuseForCommand();
   if (options.makesFunction() && !isInProcess)
     readLibraryNames();
   refuseMisplaced();
@@ -453,9 +549,15 @@ void driver::printHelp(raw_ostream &os) {
   Table().printHelp(
       os,
       "espalier run     FILE --target=T [options]\n"
-      "       espalier compile FILE --target=T -o OUT [options]\n\n"
+      "       espalier compile FILE --target=T -o OUT [options]\n"
+      "       espalier report  FILE --target=T -o OUT.html [options]\n"
+      "       espalier debug   FILE --target=T [options]\n"
+      "       espalier load    FILE --port=DEVICE [options]\n"
+      "       espalier board   [options]\n\n"
       "FILE is Scheme (.scm), Chlorophyll (.cll), MLIR of any stage\n(.mlir, "
-      ".mlirbc), assembly (.ga, .tk) or an image (.json).",
+      ".mlirbc), assembly (.ga, .tk), an image (.json) or a boot\nstream "
+      "(.boot, .bin). 'load' runs it on a GA144 board, and 'board'\nemulates "
+      "one behind a pseudo-terminal.",
       "Spreads a program over many small cores, and runs it");
 }
 

@@ -10,6 +10,7 @@
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Import/Scheme.h"
 #include "espalier/Pipelines/Pipelines.h"
+#include "espalier/Target/GA144/Boot.h"
 #include "espalier/Target/Toolkit/Machine.h"
 
 namespace espalier::driver {
@@ -19,7 +20,16 @@ struct TargetInfo;
 /// MLIR and LLVM recurse along long expressions and chains of calls.
 constexpr unsigned compilerStackBytes = 1U << 29;
 
-enum class Command : uint8_t { Run, Compile, Help, Version };
+enum class Command : uint8_t {
+  Run,
+  Compile,
+  Report,
+  Debug,
+  Load,
+  Board,
+  Help,
+  Version
+};
 
 enum class FileKind : uint8_t {
   MLIR,
@@ -27,12 +37,15 @@ enum class FileKind : uint8_t {
   Scheme,
   Assembly,
   ToolkitAssembly,
-  Image
+  Image,
+  BootStream
 };
 
 /// A valid combination of options. An empty path was not given.
 struct Options {
   bool readsStandardInput() const { return input.empty() || input == "-"; }
+  bool isEncoded() const { return kind >= FileKind::Image; }
+  bool runs() const { return command != Command::Compile; }
   bool makesFunction() const { return emit == "shared"; }
   bool runsRepeatedly() const { return pipeline.batch || makesFunction(); }
 
@@ -81,6 +94,16 @@ struct Options {
   std::optional<uint64_t> maxTime;
   bool trace = false;
   std::optional<uint64_t> randomState;
+  std::string rom;
+
+  ga144::BootMode boot = ga144::BootMode::Async;
+  std::string port;
+  unsigned baud = 460'800;
+  /// 100 ms.
+  ga144::Ticks quietTime =
+      ga144::Ticks(100'000'000) * ga144::ticksPerNanosecond;
+  /// In seconds.
+  unsigned timeout = 30;
 };
 
 /// An error tells what is wrong with the usage. A function that `isInProcess`

@@ -12,9 +12,10 @@ include "llvm/Option/OptParser.td"
 def General : OptionGroup<"general">, HelpText<"GENERAL">;
 def Compiling : OptionGroup<"compiling">, HelpText<"HOW TO COMPILE">;
 def CompileOnly : OptionGroup<"compile">, HelpText<"WITH 'compile'">;
-def RunOnly : OptionGroup<"run">, HelpText<"WITH 'run'">;
-def Emulator : OptionGroup<"emulator">, Group<RunOnly>,
-               HelpText<"WITH 'run --target=ga144'">;
+def Running : OptionGroup<"running">, HelpText<"HOW TO RUN">;
+def Emulator : OptionGroup<"emulator">, Group<Running>,
+               HelpText<"ON AN EMULATED GA144">;
+def Board : OptionGroup<"board">, HelpText<"FOR A GA144 BOARD">;
 def Toolkit : OptionGroup<"toolkit">, HelpText<"WITH --target=toolkit">;
 def Library : OptionGroup<"library">, Group<CompileOnly>,
               HelpText<"WITH --emit=shared">;
@@ -83,12 +84,12 @@ defm batch_items : Valued<"batch-items", "N", Compiling,
 defm rank_map : Valued<"rank-map", "LIST", Compiling,
                        "The MPI rank of each process, as in 2,1,0">;
 
-def output : JoinedOrSeparate<["-"], "o">, Group<CompileOnly>,
+def output : JoinedOrSeparate<["-"], "o">, Group<General>,
              MetaVarName<"FILE">,
              HelpText<"The file to write; - is standard output">;
 defm emit : Valued<"emit", "FORM", CompileOnly,
-    "ga144: dataflow, spatial, dot, f18a, part, asm, aforth or image\n"
-    "  (default); or tradeoff, a table of cores, time and energy\n"
+    "ga144: dataflow, spatial, dot, f18a, part, asm, aforth, image\n"
+    "  (default), boot; or tradeoff, a table of cores, time and energy\n"
     "toolkit: dataflow, toolkit, asm or image (default)\n"
     "native, mpi: dataflow, spatial, dot, llvm or exe (default)\n"
     "native: also shared, a library with a header beside it">;
@@ -104,17 +105,17 @@ defm symbol : Valued<"symbol", "NAME", Library,
 defm layout : Valued<"layout", "ORDER", Library,
                      "Of its arrays: row-major (default) or column-major">;
 
-defm threads : Valued<"threads", "N", RunOnly,
+defm threads : Valued<"threads", "N", Running,
     "The threads of a batch (default: one for each processor or rank)">;
-defm input : Valued<"input", "FILE", RunOnly,
+defm input : Valued<"input", "FILE", Running,
                     "Read numbers from FILE, not standard input">;
-def check : Switch<"check", RunOnly,
+def check : Switch<"check", Running,
                    "Fail if the source's reference semantics differ">;
-def trace : Switch<"trace", RunOnly,
+def trace : Switch<"trace", Running,
                    "Print each emulated instruction to standard error">;
-defm max_steps : Valued<"max-steps", "N", RunOnly,
+defm max_steps : Valued<"max-steps", "N", Running,
     "Stop an emulated or interpreted run after N steps">;
-defm max_depth : Valued<"max-depth", "N", RunOnly,
+defm max_depth : Valued<"max-depth", "N", Running,
                         "Stop a run whose calls nest deeper than N">;
 
 defm state : Valued<"state", "FILE", Emulator,
@@ -124,8 +125,20 @@ defm pins : Valued<"pins", "FILE", Emulator,
 defm vcd : Valued<"vcd", "FILE", Emulator, "Write the pins as a VCD">;
 defm max_time : Valued<"max-time", "TIME", Emulator,
                        "End the run normally at this emulated time, as 2.5ms">;
+defm rom : Valued<"rom", "FILE", Emulator, "Load the nodes' ROM">;
 defm random_state : Valued<"random-state", "SEED", Emulator,
     "Start from random registers, stacks and unused RAM">;
+
+defm io : Valued<"io", "KIND", Board,
+    "host (default), the emulator's port; or serial, a driver on node 708">;
+defm boot : Valued<"boot", "KIND", Board,
+                   "Of a boot stream: async (default) or spi">;
+defm port : Valued<"port", "DEVICE", Board, "The serial port that 'load' uses">;
+defm baud : Valued<"baud", "N", Board, "The line's rate (default 460800)">;
+defm quiet_time : Valued<"quiet-time", "TIME", Board,
+    "The silence that ends a run after its input (default 100ms)">;
+defm timeout : Valued<"timeout", "SECONDS", Board,
+                      "How long 'load' waits for an answer (default 30)">;
 
 defm processors : Valued<"processors", "N", Toolkit,
                          "Use 1 to 12 processors (default 8)">;

@@ -10,6 +10,7 @@
 #include "EachLine.h"
 #include "Options.h"
 #include "espalier/Import/Scheme.h"
+#include "lib/Report/Report.h"
 #include "llvm/Support/JSON.h"
 #include "llvm/Support/SourceMgr.h"
 
@@ -65,6 +66,16 @@ public:
     return isBatch() ? runBatch(input, output) : run(input, output);
   }
   bool isBatch() const { return options.pipeline.batch; }
+
+  /// Runs under the commands on standard input.
+  virtual mlir::LogicalResult debug(const llvm::SourceMgr &sources,
+                                    host::InputStream &input,
+                                    host::OutputStream &output) {
+    return reportError("this target has no debugger");
+  }
+
+  /// Adds the target's section, with the last run if `hasRun`.
+  virtual void describe(report::Report &report, bool hasRun) const {}
 
   /// What is written beside a shared library.
   virtual void printHeader(llvm::raw_ostream &os) const {}

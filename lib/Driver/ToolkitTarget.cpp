@@ -10,6 +10,7 @@
 #include "espalier/Import/Toolkit.h"
 #include "espalier/Pipelines/Toolkit.h"
 #include "espalier/Target/Toolkit/Assembly.h"
+#include "lib/Debug/Debugger.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -29,15 +30,26 @@ public:
                     host::OutputStream &output) override;
   LogicalResult runBatch(host::InputStream &input,
                          host::OutputStream &output) override;
+  LogicalResult debug(const llvm::SourceMgr &sources, host::InputStream &input,
+                      host::OutputStream &output) override;
   llvm::json::Object getFigures() const override;
 
+  void describe(report::Report &report, bool hasRun) const override {
+    report.addToolkit(*located, compiled, hasRun ? &*activity : nullptr);
+  }
+
 private:
+  toolkit::RunOptions getRunOptions() const {
+    return {options.limits.maxSteps, options.trace ? &llvm::errs() : nullptr};
+  }
   LogicalResult keep(FailureOr<toolkit::LocatedImage> linked);
 
   /// The size of the machine, which the code need not fill.
   unsigned processors = 0;
   std::optional<toolkit::LocatedImage> located;
+  ModuleOp compiled;
   std::optional<toolkit::RunResult> result;
+  std::optional<report::ToolkitActivity> activity;
 };
 } // namespace
 
@@ -86,6 +98,7 @@ LogicalResult ToolkitTarget::keep(FailureOr<toolkit::LocatedImage> linked) {
 }
 
 LogicalResult ToolkitTarget::load(ModuleOp module) {
+  compiled = module;
   // A program that is emitted as IR may still have undefined symbols.
   if (options.emit == "dataflow" || options.emit == "toolkit")
     return success();
@@ -109,11 +122,19 @@ bool ToolkitTarget::emitEncoded(raw_ostream &os) const {
 
 LogicalResult ToolkitTarget::run(host::InputStream &input,
                                  host::OutputStream &output) {
-  result = interpreter::runToolkit(
-      *located,
-      {options.limits.maxSteps, options.trace ? &llvm::errs() : nullptr}, input,
-      output);
+  toolkit::RunOptions runOptions = getRunOptions();
+  if (options.command == Command::Report)
+    runOptions.observer = &activity.emplace();
+  result = interpreter::runToolkit(*located, runOptions, input, output);
   return success(result.has_value());
+}
+
+LogicalResult ToolkitTarget::debug(const llvm::SourceMgr &sources,
+                                   host::InputStream &input,
+                                   host::OutputStream &output) {
+  toolkit::RunOptions runOptions = getRunOptions();
+  return debug::runDebugger(
+      *debug::debugToolkit(*located, runOptions, input, output), sources);
 }
 
 /// Instances use no bus, and each processor has its own sequencer, so each is

@@ -7,11 +7,13 @@
 #include "espalier/Export/GA144.h"
 
 #include "espalier/Dialect/F18A/F18AProgram.h"
+#include "espalier/Target/GA144/Serial.h"
 
 using namespace mlir;
 using namespace espalier;
 
-FailureOr<ExportedImage> espalier::exportImage(ModuleOp module) {
+FailureOr<ExportedImage> espalier::exportImage(ModuleOp module,
+                                               unsigned inputWidth) {
   auto chips = llvm::to_vector(module.getOps<f18a::ChipOp>());
   if (chips.empty())
     return emitError(module.getLoc(), "the module has no 'f18a.chip'; the "
@@ -23,7 +25,9 @@ FailureOr<ExportedImage> espalier::exportImage(ModuleOp module) {
   SmallVector<Location> origins;
   llvm::Expected<ga144::PackedProgram> packed =
       ga144::pack(f18a::toProgram(chips.front(), origins));
-  if (!packed)
-    return emitTargetError(packed.takeError(), origins, chips.front().getLoc());
+  if (llvm::Error error =
+          packed ? ga144::linkSerialDriver(packed->image, inputWidth)
+                 : packed.takeError())
+    return emitTargetError(std::move(error), origins, chips.front().getLoc());
   return ExportedImage{std::move(*packed), std::move(origins)};
 }

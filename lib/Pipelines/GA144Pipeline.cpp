@@ -192,8 +192,8 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
                                   Stage to) {
   auto passes = [&](Stage stage) { return from < stage && stage <= to; };
   if (from < Stage::Network) {
-    pm.addPass(
-        createUseGA144({options.rows, options.columns, options.capacity}));
+    pm.addPass(createUseGA144(
+        {options.rows, options.columns, options.capacity, options.serial}));
     if (from == Stage::Source)
       addProcesses(pm, ga144::wordBits);
     addToEachProcess(

@@ -72,6 +72,9 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<bool> strictPartitions{
       *this, "strict-partitions", llvm::cl::init(false),
       llvm::cl::desc("Fail rather than split an annotated partition")};
+  Option<bool> serial{
+      *this, "serial", llvm::cl::init(false),
+      llvm::cl::desc("Read and write through the GA144's serial driver")};
   Option<std::string> cacheDirectory{*this, "cache-dir",
                                      llvm::cl::desc("Where rewrites are kept")};
 
@@ -83,6 +86,7 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
     options.seed = seed;
     options.keepComputation = keepComputation;
     options.strictPartitions = strictPartitions;
+    options.serial = serial;
     options.cacheDirectory = cacheDirectory;
     return options;
   }

@@ -34,6 +34,7 @@ static void addToolkitPasses(OpPassManager &pm, const PipelineOptions &options,
                                    .fastMath = options.fastMath,
                                    .regions = options.regions,
                                    .analysis = options.analysis,
+                                   .profile = options.profile,
                                    .cacheDirectory = options.cacheDirectory}));
 }
 

@@ -15,6 +15,8 @@ std::string Mesh::describe(Core core) const {
 }
 
 bool Mesh::isOnEdge(Core core) const {
+  if (!hostCores.empty())
+    return hostCores.contains(core);
   return rowOf(core) == 0 || rowOf(core) + 1 == rows || columnOf(core) == 0 ||
          columnOf(core) + 1 == columns;
 }

@@ -24,6 +24,8 @@ struct Mesh {
   unsigned columns = 1;
   bool isTorus = false;
   std::set<Core> dead = {};
+  /// If there are any, they take the place of the edge.
+  std::set<Core> hostCores = {};
 
   unsigned size() const { return rows * columns; }
   unsigned getNumAlive() const { return size() - dead.size(); }

@@ -65,7 +65,17 @@ Mesh espalier::getMesh(spatial::FabricAttr fabric) {
   if (ArrayAttr dead = fabric.getDead())
     for (auto coord : dead.getAsRange<spatial::CoordAttr>())
       mesh.dead.insert(getCore(mesh, coord));
+  if (fabric.getInput())
+    mesh.hostCores = {getCore(mesh, fabric.getInput()),
+                      getCore(mesh, fabric.getOutput())};
   return mesh;
+}
+
+spatial::CoordAttr espalier::getHostCoord(spatial::FabricAttr fabric,
+                                          Operation *op) {
+  if (!fabric || !usesHost(op))
+    return {};
+  return isa<dataflow::ReadOp>(op) ? fabric.getInput() : fabric.getOutput();
 }
 
 spatial::ConfineOp espalier::findConfinement(ModuleOp module,

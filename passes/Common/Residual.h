@@ -42,6 +42,10 @@ std::map<unsigned, std::set<Core>> getRegions(mlir::ModuleOp module);
 /// Whether `op` reads the program's input or adds to its output.
 bool usesHost(mlir::Operation *op);
 
+/// The core that `fabric` sets aside for the stream of `op`, or null.
+spatial::CoordAttr getHostCoord(spatial::FabricAttr fabric,
+                                mlir::Operation *op);
+
 /// Makes every `scf.for` in `root` count from 0, unsigned, in steps of 1.
 void normalizeLoops(mlir::Operation *root);
 

@@ -20,7 +20,7 @@ static std::vector<uintptr_t> describe(spatial::CoreOp core,
   std::vector<uintptr_t> key = {uintptr_t(options.objective), options.effort,
                                 options.effort > 1 ? network.numCores
                                                    : network.numCores > 1};
-  key.push_back(network.isOrdered);
+  key.insert(key.end(), {network.isOrdered, network.serialReader == core});
   auto addHandle = [&](auto handle) {
     key.push_back(reinterpret_cast<uintptr_t>(handle.getAsOpaquePointer()));
   };

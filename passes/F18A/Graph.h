@@ -168,6 +168,8 @@ struct Graph {
   /// The arrays, from address 0.
   std::vector<Item> data;
   Origin origin = noOrigin;
+  /// Where it goes when it has finished.
+  Word idleAddress = ga144::warmAddress;
   /// The port of the most transfers. Derived.
   ValueId busiestPort = none;
 

@@ -11,6 +11,7 @@
 #include "espalier/Dialect/F18A/F18AProgram.h"
 #include "espalier/Target/GA144/Pins.h"
 #include "passes/Common/PortPromises.h"
+#include "passes/Common/Residual.h"
 #include "passes/Common/Transfers.h"
 
 #include "llvm/ADT/TypeSwitch.h"
@@ -34,8 +35,8 @@ namespace {
 /// Maps the cores, channels and streams of a network to nodes and ports.
 class Wiring {
 public:
-  explicit Wiring(spatial::NetworkOp network)
-      : network(network), symbols(network) {}
+  Wiring(spatial::NetworkOp network, spatial::FabricAttr fabric)
+      : network(network), fabric(fabric), symbols(network) {}
 
   LogicalResult connect();
 
@@ -64,6 +65,7 @@ private:
   LogicalResult connectBank(spatial::StorageOp bank, spatial::CoreOp core);
 
   spatial::NetworkOp network;
+  spatial::FabricAttr fabric;
   SymbolTable symbols;
   std::map<ga144::NodeId, std::string> occupants;
 };
@@ -107,6 +109,17 @@ LogicalResult Wiring::connectChannel(Operation *op, StringRef name) {
 LogicalResult Wiring::connectHost(Operation *op, ga144::NodeId node,
                                   std::optional<ga144::HostPort> &end) {
   std::optional<ga144::Port> port = node.getOffChipPort();
+  if (getHostCoord(fabric, op)) {
+    bool reads = isa<dataflow::ReadOp>(op);
+    ga144::HostPort serial = reads ? ga144::serialInput : ga144::serialOutput;
+    if (node != serial.node)
+      return op->emitOpError("is on node ")
+             << node.str() << ", but the serial driver serves it on node "
+             << serial.node.str();
+    port = serial.port;
+    if (reads)
+      info.serialReader = op->getParentOfType<spatial::CoreOp>();
+  }
   if (!port)
     return op->emitOpError(
                "needs a core on the edge of the chip, but is on node ")
@@ -243,7 +256,7 @@ static LogicalResult lower(spatial::NetworkOp network, CodeCache &cache,
       dataflow::WideStreams::get(network->getParentOfType<ModuleOp>());
   // A failure must leave the original as it is.
   OwningOpRef<spatial::NetworkOp> copy = network.clone();
-  Wiring wiring(*copy);
+  Wiring wiring(*copy, spatial::getFabric(network->getParentOp()));
   if (failed(streams) || failed(checkPlainChannels(network)) ||
       failed(wiring.connect()))
     return failure();

@@ -28,7 +28,7 @@ Schedule Scheduler::run() && {
   hold(graph.blocks[Graph::entry].uses);
   emitNodes(Graph::entry);
   if (code.steps.empty() || !code.steps.back().is(Jump))
-    emit(Item::branch(Jump, Operand::constant(ga144::warmAddress)), 0, 0);
+    emit(Item::branch(Jump, Operand::constant(graph.idleAddress)), 0, 0);
   appendSubroutines();
   return std::move(result);
 }

@@ -344,6 +344,8 @@ Graph codegen::selectInstructions(spatial::CoreOp core,
     Graph graph;
     graph.origin = network.origins.at(core);
     graph.data = network.linkedCode.lookup(core);
+    if (network.serialReader == core)
+      graph.idleAddress = ga144::getAddress(ga144::Port::Up);
     style.questions.clear();
     Selector selector(core, network, style, graph);
     selector.layOutArrays(core, omitted);

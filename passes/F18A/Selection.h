@@ -26,6 +26,9 @@ struct NetworkInfo {
   unsigned numCores = 0;
   /// Whether long work must stay between the transfers around it.
   bool isOrdered = false;
+  /// The core that reads from the serial driver. In `warm` it would seem to ask
+  /// for more, so it ends on a port that leads nowhere.
+  mlir::Operation *serialReader = nullptr;
 };
 
 /// The first contents of an array.

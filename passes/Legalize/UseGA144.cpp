@@ -78,9 +78,16 @@ struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
     SmallVector<Attribute> dead;
     for (unsigned row : llvm::seq<unsigned>(ga144::numRows))
       for (unsigned column : llvm::seq<unsigned>(ga144::numColumns))
-        if (row >= rows || column >= columns)
+        if (row >= rows || column >= columns ||
+            (serial && ga144::NodeId(row, column) == ga144::serialNode))
           dead.push_back(spatial::CoordAttr::get(&getContext(), row, column));
     return dead.empty() ? nullptr : ArrayAttr::get(&getContext(), dead);
+  }
+
+  spatial::CoordAttr getStreamCore(ga144::HostPort end) {
+    return serial ? spatial::CoordAttr::get(&getContext(), end.node.row,
+                                            end.node.column)
+                  : nullptr;
   }
 
   void runOnOperation() final {
@@ -89,6 +96,13 @@ struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
     if (rows == 0 || columns == 0 || capacity == 0) {
       emitError(getOperation().getLoc(),
                 "rows, columns and capacity must be positive");
+      return signalPassFailure();
+    }
+    if (serial && (rows <= unsigned(ga144::serialNode.row) ||
+                   columns <= unsigned(ga144::serialNode.column))) {
+      emitError(getOperation().getLoc(),
+                "the rows and columns must include node 708, for the serial "
+                "driver");
       return signalPassFailure();
     }
     Builder builder(&getContext());
@@ -100,7 +114,9 @@ struct UseGA144Pass : espalier::impl::UseGA144Base<UseGA144Pass> {
                            ga144::numRows, ga144::numColumns,
                            std::min<unsigned>(capacity, ga144::ramWords),
                            /*torus=*/false, getDeadCores(),
-                           costs.getDictionary(&getContext())));
+                           costs.getDictionary(&getContext()),
+                           getStreamCore(ga144::serialInput),
+                           getStreamCore(ga144::serialOutput)));
   }
 };
 } // namespace

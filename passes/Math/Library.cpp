@@ -17,7 +17,7 @@ using namespace espalier;
 constexpr StringLiteral symbolPrefix = "espalier.";
 
 static const char *const libraryText =
-#include "MathLibrary.inc"
+#include "Embedded/MathLibrary.inc"
     ;
 
 MathLibrary::MathLibrary(ModuleOp module)

@@ -30,6 +30,7 @@ void Explorer::add(Attempt attempt, const Twine &method) {
 /// Whether the user has said where anything goes.
 static bool isAnnotated(ModuleOp module) {
   return !getNamedPartitions(module).empty() ||
+         spatial::getFabric(module).getInput() ||
          module
              .walk([](Operation *op) {
                auto array = dyn_cast<spatial::StorageOp>(op);

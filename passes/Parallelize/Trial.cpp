@@ -63,8 +63,9 @@ static std::optional<TrialRun> emulateFor(ModuleOp compiled, StringRef numbers,
   llvm::raw_string_ostream os(text);
   host::InputStream input(numbers.str());
   host::OutputStream output(os);
+  options.connect(chip.image.host, input, output);
   FailureOr<ga144::RunResult> result =
-      interpreter::runChip(chip, options, input, output);
+      interpreter::runChip(chip, options, input);
   if (failed(result) || text.empty())
     return std::nullopt;
   return TrialRun{std::move(*result), text,

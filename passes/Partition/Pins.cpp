@@ -30,12 +30,12 @@ static std::optional<unsigned> getAnnotation(Operation *op) {
       .Default(std::nullopt);
 }
 
-/// The partition that is placed on the core of `op`. It is added if need be.
-static unsigned getPartitionFor(spatial::BoundOpInterface op,
-                                func::FuncOp main) {
+/// The partition that is placed on `coord`. It is added if need be.
+static unsigned getPartitionOn(spatial::CoordAttr coord, Location loc,
+                               func::FuncOp main) {
   auto module = main->getParentOfType<ModuleOp>();
   for (auto place : module.getOps<spatial::PlaceOp>())
-    if (place.getCoord() == op.getRequiredCoord())
+    if (place.getCoord() == coord)
       return place.getPartition();
   std::set<unsigned> taken = getNamedPartitions(module);
   main.walk([&](Operation *nested) {
@@ -46,7 +46,7 @@ static unsigned getPartitionFor(spatial::BoundOpInterface op,
   while (taken.contains(id))
     ++id;
   OpBuilder builder(main);
-  spatial::PlaceOp::create(builder, op.getLoc(), id, op.getRequiredCoord());
+  spatial::PlaceOp::create(builder, loc, id, coord);
   return id;
 }
 
@@ -68,6 +68,19 @@ static void keepStreamsOnEdge(ProgramGraph &graph) {
     graph.problem.nodes[node].avoid.assign(unfit.begin(), unfit.end());
 }
 
+/// A core that the fabric sets aside for a stream has spent a link on it, and
+/// cannot be moved to where it would have more for banks and ports.
+static void spareLinksOfStreams(ProgramGraph &graph) {
+  std::vector<PartitionProblem::Node> &nodes = graph.problem.nodes;
+  if (llvm::sum_of(llvm::map_range(
+          nodes, std::mem_fn(&PartitionProblem::Node::numLinks))) <= 1)
+    return;
+  for (PartitionProblem::Node &node : nodes)
+    for (unsigned stream : graph.streamNodes)
+      if (node.numLinks != 0 && !node.pin && nodes[stream].pin)
+        node.avoid.push_back(*nodes[stream].pin);
+}
+
 LogicalResult ProgramGraph::addPins() {
   auto pin = [&](unsigned node, unsigned id) {
     std::optional<unsigned> &pinned = problem.nodes[node].pin;
@@ -78,6 +91,7 @@ LogicalResult ProgramGraph::addPins() {
     }
     return pinnedIds[*pinned] == id;
   };
+  spatial::FabricAttr fabric = spatial::getFabric(main->getParentOp());
   SmallVector<spatial::OnOp> computedOn;
   for (auto [op, node] : nodeOfOp) {
     if (nodesInControl.contains(op))
@@ -87,8 +101,10 @@ LogicalResult ProgramGraph::addPins() {
       if (auto on = dyn_cast<spatial::OnOp>(nested))
         computedOn.push_back(on);
       if (auto bound = dyn_cast<spatial::BoundOpInterface>(nested)) {
-        id = getPartitionFor(bound, main);
+        id = getPartitionOn(bound.getRequiredCoord(), bound.getLoc(), main);
         boundNodes.insert(node);
+      } else if (spatial::CoordAttr coord = getHostCoord(fabric, nested)) {
+        id = getPartitionOn(coord, nested->getLoc(), main);
       }
       if (!id || pin(node, *id))
         return WalkResult::advance();
@@ -107,6 +123,9 @@ LogicalResult ProgramGraph::addPins() {
         producer != nodeOfOp.end() && !streamNodes.contains(producer->second))
       pin(producer->second, on.getPartition());
   problem.numPinned = pinnedIds.size();
-  keepStreamsOnEdge(*this);
+  if (fabric.getInput())
+    spareLinksOfStreams(*this);
+  else
+    keepStreamsOnEdge(*this);
   return success();
 }

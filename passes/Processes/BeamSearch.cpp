@@ -162,11 +162,11 @@ void Planner::orderIslands(Order order) {
   auto rank = [&](unsigned number) {
     const FloorplanProblem::Island &island = problem.islands[number];
     bool isApart = reached[number] == numIslands;
-    return std::tuple(isLaid.test(number), !island.isFixed, isApart,
-                      isApart && island.onEdge.empty(),
-                      order == Order::AsGiven ? number : 0,
-                      remainders[groups[number]].size,
-                      isApart ? 0 : growth[number], -int(reached[number]));
+    return std::tuple(
+        isLaid.test(number), !island.isFixed, island.anchored.empty(), isApart,
+        isApart && island.onEdge.empty(), order == Order::AsGiven ? number : 0,
+        remainders[groups[number]].size, isApart ? 0 : growth[number],
+        -int(reached[number]));
   };
   while (!isLaid.all()) {
     Step step{
@@ -247,7 +247,7 @@ bool Planner::lay(Draft &draft, unsigned number, Core anchor,
   for (auto [position, offset] : llvm::enumerate(shape)) {
     std::optional<Core> core = shift(anchor, offset);
     if (!core || !draft.isFree[*core] ||
-        (island.isFixed && *core != island.cores[position]) ||
+        (island.mustStay(position) && *core != island.cores[position]) ||
         (llvm::is_contained(island.onEdge, position) && !mesh.isOnEdge(*core)))
       return false;
     draft.isFree.reset(*core);

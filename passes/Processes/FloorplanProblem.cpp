@@ -11,9 +11,11 @@ using namespace espalier;
 
 static bool keepsShape(const Mesh &mesh, const FloorplanProblem::Island &island,
                        llvm::ArrayRef<Core> places) {
-  if (places.size() != island.cores.size() ||
-      (island.isFixed && !llvm::equal(places, island.cores)))
+  if (places.size() != island.cores.size())
     return false;
+  for (auto [position, place] : llvm::enumerate(places))
+    if (island.mustStay(position) && place != island.cores[position])
+      return false;
   for (auto [core, place] : llvm::zip(island.cores, places))
     for (auto [other, otherPlace] : llvm::zip(island.cores, places))
       if (mesh.areLinked(core, other) && !mesh.areLinked(place, otherPlace))

@@ -8,6 +8,7 @@
 #define ESPALIER_PASSES_PROCESSES_FLOORPLANPROBLEM_H
 
 #include "passes/Common/Mesh.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <optional>
@@ -24,6 +25,12 @@ struct FloorplanProblem {
     /// The positions in `cores` of those that must be on the edge.
     llvm::SmallVector<unsigned, 2> onEdge = {};
     bool isFixed = false;
+    /// The positions of those that must stay where they are.
+    llvm::SmallVector<unsigned, 2> anchored = {};
+
+    bool mustStay(unsigned position) const {
+      return isFixed || llvm::is_contained(anchored, position);
+    }
   };
   struct End {
     unsigned island;

@@ -90,6 +90,8 @@ LogicalResult Joiner::addIsland(MappedProcess &process) {
       island.isFixed |= isa<spatial::BoundOpInterface>(op);
       if (usesHost(op) && !llvm::is_contained(island.onEdge, position))
         island.onEdge.push_back(position);
+      if (getHostCoord(spatial::getFabric(module), op))
+        island.anchored.push_back(position);
       if (auto array = dyn_cast<spatial::StorageOp>(op);
           array && array.getBank())
         process.parts.push_back(op);

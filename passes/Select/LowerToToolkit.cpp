@@ -53,6 +53,29 @@ static LogicalResult checkLength(Location loc, const Selection &selection,
   return diag;
 }
 
+static ArrayAttr describeBlocks(const schedule::Problem &problem,
+                                const schedule::Schedule &schedule, Builder b) {
+  auto getProfile = [&](const schedule::Parallelism &parallelism) {
+    return b.getDenseI32ArrayAttr(
+        llvm::to_vector_of<int32_t>(parallelism.profile));
+  };
+  SmallVector<Attribute> entries;
+  for (auto [function, blocks] : llvm::zip(problem.functions, schedule.blocks))
+    for (const schedule::BlockSchedule &block : blocks)
+      if (block.operations != 0)
+        entries.push_back(b.getDictionaryAttr(
+            {{"function", b.getStringAttr(function.name)},
+             {"address", b.getI64IntegerAttr(block.address)},
+             {"cycles", b.getI64IntegerAttr(block.cycles)},
+             {"operations", b.getI64IntegerAttr(block.operations)},
+             {"regions", b.getI64IntegerAttr(block.ofRegions.tasks)},
+             {"lowerBound", b.getI64IntegerAttr(block.lowerBound)},
+             {"busWords", b.getI64IntegerAttr(block.busWords)},
+             {"before", getProfile(block.ofOperations)},
+             {"after", getProfile(block.ofRegions)}}));
+  return b.getArrayAttr(entries);
+}
+
 namespace {
 struct LowerToToolkitPass
     : espalier::impl::LowerToToolkitBase<LowerToToolkitPass> {
@@ -87,6 +110,10 @@ LogicalResult LowerToToolkitPass::lower(ModuleOp module) {
                           << toString(std::move(error));
   if (analysis)
     schedule::printAnalysis(selection->problem, *schedule, llvm::errs());
+  if (profile)
+    module->setAttr(
+        profileAttrName,
+        describeBlocks(selection->problem, *schedule, Builder(module)));
 
   module.getBody()->clear();
   auto builder = OpBuilder::atBlockEnd(module.getBody());

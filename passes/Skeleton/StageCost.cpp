@@ -7,8 +7,8 @@
 #include "StageCost.h"
 
 #include "Footprint.h"
-#include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "passes/Common/Residual.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -19,9 +19,9 @@ class CostEstimator {
 public:
   explicit CostEstimator(const SymbolTable &symbols) : symbols(symbols) {}
   double estimate(func::FuncOp function);
+  double estimate(Region &region);
 
 private:
-  double estimate(Region &region);
   double estimate(Operation *op);
 
   const SymbolTable &symbols;
@@ -49,14 +49,14 @@ double CostEstimator::estimate(Region &region) {
 double CostEstimator::estimate(Operation *op) {
   if (auto call = dyn_cast<func::CallOp>(op))
     return estimate(symbols.lookup<func::FuncOp>(call.getCallee()));
-  if (isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp>(op))
+  if (usesHost(op))
     return 100;
   if (op->getName().getDialectNamespace() == "math" ||
       isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
           arith::RemUIOp>(op))
     return 10;
   if (op->hasTrait<OpTrait::ConstantLike>() ||
-      op->hasTrait<OpTrait::IsTerminator>())
+      op->hasTrait<OpTrait::IsTerminator>() || isa<func::FuncOp>(op))
     return 0;
 
   double inside = 0;
@@ -69,9 +69,15 @@ double CostEstimator::estimate(Operation *op) {
   return 1 + (isa<scf::IfOp>(op) ? inside / 2 : inside);
 }
 
+/// Far above any real time, and far enough below overflow.
+constexpr double maxCost = 1e15;
+
+double skeleton::getCoreCost(spatial::CoreOp core) {
+  return std::min(CostEstimator(SymbolTable(core)).estimate(core.getRegion()),
+                  maxCost);
+}
+
 double skeleton::getCallCost(Operation *stage, const SymbolTable &symbols) {
-  // Far above any real time, and far enough below overflow.
-  constexpr double maxCost = 1e15;
   if (auto seq = dyn_cast<SeqOp>(stage); seq && seq.getCost())
     return std::min(double(*seq.getCost()), maxCost);
   return std::min(CostEstimator(symbols).estimate(getCallee(stage, symbols)),

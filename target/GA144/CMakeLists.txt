@@ -5,18 +5,23 @@ espalier_add_sources(
   AssemblyLexer.cpp
   AssemblyNames.cpp
   Board.cpp
+  Boot.cpp
   Devices.cpp
   Diagnosis.cpp
   Disassembler.cpp
   Emulator.cpp
   Execution.cpp
+  Firmware.cpp
+  HostPort.cpp
   ISA.cpp
   Image.cpp
   Layout.cpp
   Library.cpp
   NodeAssembler.cpp
   Packer.cpp
+  Peripherals.cpp
   Pins.cpp
   Ports.cpp
+  Serial.cpp
   StackEffects.cpp
   Waveform.cpp)

@@ -32,6 +32,7 @@ public:
 
   /// As for Stepper.
   llvm::Expected<bool> step(uint64_t opcodes);
+  NodeState getState(NodeId id) const;
   std::vector<NodeState> getStates() const;
   RunResult getResult();
 
@@ -61,6 +62,7 @@ private:
   void schedule(Event::Kind kind, const Node &node, Ticks time);
   void handle(const Event &event);
   void runReadyNodes();
+  void installRom();
 
   // Execution.cpp. Those that return bool tell whether the node can go on.
   void runNode(Node &node);
@@ -68,12 +70,13 @@ private:
   bool runOpcode(Node &node, Opcode opcode);
   void skipIdleTurns(Node &node) const;
   bool runMemoryOpcode(Node &node, Opcode opcode);
-  void trace(const Node &node, Opcode opcode, unsigned slot) const;
+  void report(const Node &node, Opcode opcode, unsigned slot) const;
 
   // Ports.cpp: all that lies outside RAM.
   bool reachOutsideRam(Node &node, Word address, Access access);
   bool reachPorts(Node &node, PortSet ports, Access access);
   bool reachSpecialAddress(Node &node, Word address, Access access);
+  bool reachRom(Node &node, Word address, Access access);
   void scheduleTransfers(Node &node);
   void attemptTransfer(Node &node);
   NodeList findPartners(const Node &node) const;
@@ -88,6 +91,7 @@ private:
   Word readIo(const Node &node);
   void accessDevice(Node &node);
   void applyStimulus();
+  llvm::Error pollPeripherals();
   void notePinChange();
   bool isPinReady(const Node &node) const;
 
@@ -112,6 +116,14 @@ private:
   Board board;
   /// What has not been applied yet.
   llvm::ArrayRef<PinChange> stimulus;
+  /// The time of the next Stimulus event, if that is later than now.
+  Ticks nextStimulus = 0;
+  Ticks nextPoll = 0;
+  /// Whether a peripheral has ended the run.
+  bool isStopped = false;
+  /// Stands in for the ROM of the boot node.
+  std::array<Word, romWords> bootRom = {};
+  const bool isWatched = options.trace || options.observer;
 
   /// The nodes that can run, apart from those with a Resume event.
   llvm::SmallVector<Node *> ready;

@@ -61,7 +61,9 @@ void Chip::accessDevice(Node &node) {
                                           : board.readCounter(node.id, now);
   } else {
     board.setIo(node.id, node.io = node.t, now);
-    notePinChange();
+    for (Peripheral *peripheral : options.peripherals)
+      peripheral->notice(node.id, node.io, now);
+    applyStimulus();
   }
   wake(node, now);
 }
@@ -69,9 +71,42 @@ void Chip::accessDevice(Node &node) {
 void Chip::applyStimulus() {
   while (!stimulus.empty() && stimulus.front().time <= now)
     board.apply(stimulus.consume_front());
+  auto expect = [&](const PinChange &change) {
+    if (nextStimulus <= now || change.time < nextStimulus)
+      schedule(Event::Kind::Stimulus, nodes.front(),
+               nextStimulus = change.time);
+  };
   if (!stimulus.empty())
-    schedule(Event::Kind::Stimulus, nodes.front(), stimulus.front().time);
+    expect(stimulus.front());
+  for (Peripheral *peripheral : options.peripherals) {
+    std::deque<PinChange> &changes = peripheral->changes;
+    for (; !changes.empty() && changes.front().time <= now; changes.pop_front())
+      board.apply(changes.front());
+    if (!changes.empty())
+      expect(changes.front());
+  }
   notePinChange();
+}
+
+llvm::Error Chip::pollPeripherals() {
+  constexpr Ticks interval = Ticks(10'000) * ticksPerNanosecond;
+  bool isAtRest = events.empty();
+  if (!isAtRest && now < nextPoll)
+    return llvm::Error::success();
+  if (isAtRest)
+    for (const Node &node : nodes)
+      now = std::max(now, node.time);
+  nextPoll = now + interval;
+  for (Peripheral *peripheral : options.peripherals) {
+    llvm::Expected<bool> goesOn = peripheral->poll(now, isAtRest);
+    if (!goesOn)
+      return goesOn.takeError();
+    isStopped |= !*goesOn;
+  }
+  applyStimulus();
+  if (isStopped)
+    events = {};
+  return llvm::Error::success();
 }
 
 void Chip::notePinChange() {

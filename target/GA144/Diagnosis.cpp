@@ -197,7 +197,7 @@ Error Chip::checkEnding() {
     return explainHang(getNode(*done));
   auto stuck = llvm::find_if(nodes, isStuck);
   bool outlastsStimulus =
-      !options.stimulus.empty() &&
+      (!options.stimulus.empty() || !options.peripherals.empty()) &&
       llvm::any_of(pinNodes, [](Node *node) { return node->awaitsPin(); });
   if (wantsInput || outlastsStimulus || stuck == nodes.end())
     return Error::success();

@@ -48,6 +48,7 @@ public:
 
   void print(llvm::raw_ostream &os) const;
   void printBlock(llvm::raw_ostream &os) const;
+  ListedWord list(Word address) const;
 
 private:
   void findCode(Word p);
@@ -91,7 +92,7 @@ void NodeDisassembler::findCode(Word p) {
   Instructions code(node.ram[address], address);
   if (code.target) {
     findCode(*code.target);
-    if (*code.target < node.ram.size())
+    if (*code.target < std::min<size_t>(node.ram.size(), ramWords))
       hasLabel.set(*code.target);
   }
   Opcode last = code.opcodes.back();
@@ -121,6 +122,23 @@ std::string NodeDisassembler::formatCode(const Instructions &code) const {
   if (code.target)
     text += " " + formatAddress(*code.target);
   return text;
+}
+
+ListedWord NodeDisassembler::list(Word address) const {
+  Word word = node.ram[address];
+  if (address < ramWords && isCode[address])
+    return {formatCode(Instructions(word, address)), true};
+  return {getPorts(word) && word <= addressMask
+              ? getAddressName(word).str()
+              : std::to_string(toSigned(word))};
+}
+
+std::vector<ListedWord> ga144::disassembleWords(const NodeImage &node) {
+  NodeDisassembler disassembler(node);
+  std::vector<ListedWord> words(node.ram.size());
+  for (auto [address, word] : llvm::enumerate(words))
+    word = disassembler.list(address);
+  return words;
 }
 
 void NodeDisassembler::print(llvm::raw_ostream &os) const {

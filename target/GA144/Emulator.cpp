@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Chip.h"
+#include "Firmware.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/JSON.h"
@@ -55,11 +56,15 @@ Chip::Chip(const Image &image, const RunOptions &options)
     for (auto [address, word] : llvm::enumerate(loaded.ram))
       node.store(address, word);
   }
-  if (image.host.input)
-    getNode(image.host.input->node).hostInput = toSet(image.host.input->port);
-  if (image.host.output)
-    getNode(image.host.output->node).hostOutput =
-        toSet(image.host.output->port);
+  for (auto [end, ports] : {std::pair(image.host.input, &Node::hostInput),
+                            std::pair(image.host.output, &Node::hostOutput)}) {
+    if (!end)
+      continue;
+    getNode(end->node).*ports = toSet(end->port);
+    // Until the serial driver is linked, the host takes its place.
+    getNode(end->node).neighbors[unsigned(end->port)] = nullptr;
+  }
+  installRom();
   for (Node &node : nodes) {
     node.wakePin = getWakePin(node.id);
     if (!node.wakePin)
@@ -70,6 +75,19 @@ Chip::Chip(const Image &image, const RunOptions &options)
     pinNodes.push_back(&node);
   }
   applyStimulus();
+}
+
+void Chip::installRom() {
+  for (const auto &[id, words] : options.rom)
+    getNode(id).rom = &words;
+  if (!options.boot)
+    return;
+  Node &node = getNode(getBootNode(*options.boot));
+  node.p = coldAddress;
+  if (!node.rom) {
+    bootRom = makeBootRom(*options.boot);
+    node.rom = &bootRom;
+  }
 }
 
 void Chip::schedule(Event::Kind kind, const Node &node, Ticks time) {
@@ -107,8 +125,12 @@ void Chip::runReadyNodes() {
   }
 }
 
-static NodeState getState(const Node &node) {
+NodeState Chip::getState(NodeId id) const {
+  const Node &node = nodes[id.getIndex()];
   NodeState state = {.id = node.id,
+                     .next = node.getNextPosition(),
+                     .time = node.time,
+                     .isSuspended = node.status == Node::Status::Waiting,
                      .blocked = node.access,
                      .port = getAddress(node.ports),
                      .p = node.p,
@@ -145,7 +167,11 @@ std::vector<NodeState> Chip::getStates() const {
   std::vector<NodeState> states;
   states.reserve(image.nodes.size());
   for (const NodeImage &loaded : image.nodes)
-    states.push_back(getState(nodes[loaded.id.getIndex()]));
+    states.push_back(getState(loaded.id));
+  if (options.boot)
+    for (const Node &node : nodes)
+      if (node.isDefined.any() && !image.find(node.id))
+        states.push_back(getState(node.id));
   return states;
 }
 
@@ -159,10 +185,13 @@ llvm::Expected<bool> Chip::step(uint64_t opcodes) {
     events.pop();
     handle(event);
     runReadyNodes();
+    if (!options.peripherals.empty() && !fault)
+      if (llvm::Error error = pollPeripherals())
+        return error;
   }
   if (fault)
     return llvm::make_error<ProgramError>(*fault);
-  if (events.empty())
+  if (events.empty() && !isStopped)
     if (llvm::Error error = checkEnding())
       return error;
   return goesOn();
@@ -187,6 +216,7 @@ llvm::Expected<bool> Stepper::step(uint64_t opcodes) {
   return chip->step(opcodes);
 }
 
+NodeState Stepper::getState(NodeId node) const { return chip->getState(node); }
 std::vector<NodeState> Stepper::getStates() const { return chip->getStates(); }
 
 static void writeState(const NodeState &node, llvm::json::OStream &json) {

@@ -143,15 +143,21 @@ void Chip::runNode(Node &node) {
     Opcode opcode = decodeSlot(node.word, slot);
     if (!runOpcode(node, opcode))
       return;
-    if (LLVM_UNLIKELY(options.trace))
-      trace(node, opcode, slot);
+    if (LLVM_UNLIKELY(isWatched))
+      report(node, opcode, slot);
     node.time += getTicks(opcode);
     ++node.instructions;
   }
   schedule(Event::Kind::Resume, node, node.time);
 }
 
-void Chip::trace(const Node &node, Opcode opcode, unsigned slot) const {
+void Chip::report(const Node &node, Opcode opcode, unsigned slot) const {
+  Ticks end = node.time + getTicks(opcode);
+  if (options.observer)
+    options.observer->ran(node.id, opcode, {node.wordAddress, slot},
+                          node.getNextPosition(), end, end - node.idleTime);
+  if (!options.trace)
+    return;
   *options.trace << llvm::format(
       "%10.1f  %03u  %03x.%u  %-5s  t=%05x s=%05x r=%05x a=%05x b=%03x\n",
       double(node.time) / ticksPerNanosecond, node.id.getNumber(),

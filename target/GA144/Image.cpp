@@ -26,6 +26,11 @@ namespace json = llvm::json;
 
 constexpr int64_t formatVersion = 1;
 
+const NodeImage *Image::find(NodeId id) const {
+  auto node = std::ranges::find(nodes, id, &NodeImage::id);
+  return node == nodes.end() ? nullptr : &*node;
+}
+
 unsigned Image::getTotalWords() const {
   unsigned words = 0;
   for (const NodeImage &node : nodes)
@@ -53,8 +58,9 @@ Error ga144::verifyHostInterface(const HostInterface &host,
     return llvm::createStringError("the " + role + " node " + node.str() +
                                    " is not among the program's nodes");
   };
-  for (auto [role, end] :
-       {std::pair("input", host.input), std::pair("output", host.output)}) {
+  for (auto [role, end, serial] :
+       {std::tuple("input", host.input, serialInput),
+        std::tuple("output", host.output, serialOutput)}) {
     if (!end)
       continue;
     if (!llvm::is_contained(nodes, end->node))
@@ -63,11 +69,18 @@ Error ga144::verifyHostInterface(const HostInterface &host,
       return llvm::createStringError(
           formatv("wide numbers of the {0} must have {1} to {2} bits, not {3}",
                   role, host::minWideBits, host::maxWideBits, end->bits));
-    if (std::optional<NodeId> neighbor = end->node.getNeighbor(end->port))
+    if (end->node == serial.node && end->port == serial.port) {
+      if (llvm::is_contained(nodes, serialNode))
+        return llvm::createStringError(
+            formatv("the {0} port faces node {1}, which must then be left to "
+                    "the serial driver",
+                    role, serialNode.str()));
+    } else if (auto neighbor = end->node.getNeighbor(end->port)) {
       return llvm::createStringError(
           formatv("the {0} port must lead off the chip, but '{1}' of node {2} "
                   "leads to node {3}",
                   role, getName(end->port), end->node.str(), neighbor->str()));
+    }
   }
   if (host.done && !llvm::is_contained(nodes, *host.done))
     return reportMissing("done", *host.done);

@@ -42,6 +42,10 @@ struct Node : Registers<Word>, WordArithmetic {
     isDefined[address % ramWords] = true;
   }
   bool isExtended() const { return p & extendedBit; }
+  CodePosition getNextPosition() const {
+    return slot == numSlots ? CodePosition{p, 0}
+                            : CodePosition{wordAddress, slot};
+  }
 
   Node *getNeighbor(Port port) const { return neighbors[unsigned(port)]; }
   bool isWaitingOn(Port port, bool toWrite) const {
@@ -97,6 +101,9 @@ struct Node : Registers<Word>, WordArithmetic {
   std::array<Word, ramWords> ram = {};
   /// The words that were loaded or stored.
   std::bitset<ramWords> isDefined;
+
+  /// Null if it has only `warm`.
+  const std::array<Word, romWords> *rom = nullptr;
 
   /// The value last written to io.
   Word io = ioResetValue;

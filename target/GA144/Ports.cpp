@@ -40,6 +40,9 @@ bool Chip::reachOutsideRam(Node &node, Word address, Access access) {
 
 void Chip::handOver(const Node &writer, Node &reader) {
   reader.latch = writer.t;
+  if (LLVM_UNLIKELY(options.observer))
+    options.observer->transferred(writer.id, reader.id,
+                                  *writer.id.getPortTo(reader.id), writer.t);
   if (reader.access == Access::Fetch)
     reader.foreignOrigin = getOrigin(writer);
 }
@@ -168,8 +171,14 @@ void Chip::exchangeWithHost(Node &node) {
   if (node.access != Access::Write) {
     node.latch = *std::exchange(nextInput, std::nullopt) & wordMask;
     ++wordsRead;
+    if (options.observer)
+      options.observer->transferred(std::nullopt, node.id,
+                                    image.host.input->port, node.latch);
     return;
   }
+  if (options.observer)
+    options.observer->transferred(node.id, std::nullopt,
+                                  image.host.output->port, node.t);
   if (options.write)
     options.write(node.t);
   lastOutputEnd = node.time + getTicks(Opcode::Store);
@@ -198,14 +207,36 @@ bool Chip::reachSpecialAddress(Node &node, Word address, Access access) {
     return fail(node, formatv("{0} {1:x3}, an I/O address that is neither a "
                               "port nor io",
                               verb, address));
-  if (access != Access::Fetch || address % ramWords != warmAddress % ramWords)
-    return fail(node, formatv("{0} {1:x3}, which is in ROM; of the ROM only "
-                              "the jump at 'warm' is present",
-                              verb, address));
+  if (access != Access::Write && reachRom(node, address, access))
+    return true;
+  return fail(node, formatv("{0} {1:x3}, which is in ROM{2}", verb, address,
+                            access == Access::Write
+                                ? ""
+                                : "; of the ROM only the jump at 'warm' is "
+                                  "present (see --rom)"));
+}
+
+/// Tells whether the word is there.
+bool Chip::reachRom(Node &node, Word address, Access access) {
+  auto isEntry = [&](Word entry) {
+    return access == Access::Fetch && address % romWords == entry % romWords;
+  };
+  bool isPresent = node.rom;
+  if (node.rom == &bootRom)
+    isPresent =
+        !isEntry(warmAddress) &&
+        ((node.wordAddress & (ioBit | romBit)) == romBit ||
+         isEntry(coldAddress) || isEntry(getFrameReader(*options.boot)));
   constexpr Word jump =
       encodeSlots({Opcode::Jump, Opcode::Nop, Opcode::Nop, Opcode::Nop});
-  node.latch = setField(jump, 0, getAddress(node.id.getOnChipPorts()));
-  node.foreignOrigin = getOrigin(node);
-  node.reachedWarm = true;
+  if (isPresent)
+    node.latch = (*node.rom)[address % romWords];
+  else if (isEntry(warmAddress))
+    node.latch = setField(jump, 0, getAddress(node.id.getOnChipPorts()));
+  else
+    return false;
+  if (access == Access::Fetch)
+    node.foreignOrigin = getOrigin(node);
+  node.reachedWarm |= isEntry(warmAddress);
   return true;
 }

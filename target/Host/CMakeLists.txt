@@ -5,6 +5,7 @@ espalier_target_sources(EspalierRuntime
   Core.cpp
   Crashes.cpp
   Ensemble.cpp
+  Errors.cpp
   Execution.cpp
   InputStream.cpp
   Kernel.cpp
@@ -25,10 +26,7 @@ target_compile_options(EspalierRuntime
 target_sources(Espalier PRIVATE $<TARGET_OBJECTS:EspalierRuntime>)
 add_dependencies(Espalier EspalierRuntime)
 
-espalier_add_sources(
-  Errors.cpp
-  JSONReader.cpp
-)
+espalier_add_sources(JSONReader.cpp)
 
 if(MPI_FOUND)
   add_subdirectory(MPI)

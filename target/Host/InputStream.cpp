@@ -10,6 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Numbers.h"
+#include "espalier/Target/Host/Errors.h"
 #include "espalier/Target/Host/Limbs.h"
 #include "espalier/Target/Host/Streams.h"
 
@@ -85,6 +86,11 @@ static std::string explain(StringRef field, Error error, bool isFirst) {
   if (isFirst)
     return text + "; if this line is a header, start it with '#'";
   return text;
+}
+
+Error Message::toError() const {
+  return make_error<espalier::TextError>(
+      espalier::TextPosition{file, line, column}, text);
 }
 
 InputStream::InputStream(std::string text, std::string name)

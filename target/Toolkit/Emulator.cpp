@@ -76,6 +76,7 @@ public:
   uint64_t getCycle() const { return now; }
   unsigned getAddress() const { return address; }
   std::vector<ProcessorState> getStates() const;
+  ArrayRef<unsigned> getReturnStack() const { return returnStack; }
 
 private:
   void stop(Error error);
@@ -119,6 +120,10 @@ private:
   bool readBranchFlag(const Control &control);
   void sequence(const Control &control);
   void trace();
+  void report(Transfer::Kind kind, const Step &step, uint64_t word) const {
+    if (LLVM_UNLIKELY(options.observer))
+      options.observer->transferred(kind, step.processor, step.constant, word);
+  }
   void load();
   void print(ArrayRef<HostWord> words, host::OutputStream &stream);
   void halt(const Control &control);
@@ -251,8 +256,10 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::send(const Step &step) {
         },
         sender.step);
   sender = {&step, now};
+  uint64_t word = read(step.result, step.origin);
   getLanding(machine.busLatency).buses[step.constant] = {
-      {&step, now + machine.busLatency}, read(step.result, step.origin)};
+      {&step, now + machine.busLatency}, word};
+  report(Transfer::Kind::Send, step, word);
   ++result.busWords;
 }
 
@@ -269,12 +276,14 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::receive(const Step &step) {
 
 void Emulator::get(const Step &step) {
   if (std::optional<uint64_t> word =
-          readWord(image.formats[step.constant], input))
+          readWord(image.formats[step.constant], input)) {
     write(step, step.result, *word, step.latency);
-  else if (image.endsWithInput && input.isExhausted())
+    report(Transfer::Kind::Get, step, *word);
+  } else if (image.endsWithInput && input.isExhausted()) {
     isRunning = false;
-  else
+  } else {
     stop(make_error<ProgramError>(step.origin, ""));
+  }
 }
 
 LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::issue(const Step &step) {
@@ -302,6 +311,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE void Emulator::issue(const Step &step) {
     uint64_t word = step.result == noCell ? 0 : read(step.result, step.origin);
     if (isRunning)
       writeWord(image.formats[step.constant], word, output);
+    if (step.result != noCell)
+      report(Transfer::Kind::Put, step, word);
     result.cycles = now + storeLatency;
     return;
   }
@@ -386,6 +397,7 @@ void Emulator::load() {
     getWord(word.place) = readWord(image.formats[word.format], input);
     if (!getWord(word.place))
       return stop(make_error<ProgramError>(word.origin, ""));
+    report(Transfer::Kind::Get, {}, *getWord(word.place));
   }
 }
 
@@ -400,6 +412,8 @@ void Emulator::print(ArrayRef<HostWord> words, host::OutputStream &stream) {
                ", which is undefined";
       });
     writeWord(format, getWord(word.place).value_or(0), stream);
+    if (&stream == &output && format.kind != Format::Kind::Text)
+      report(Transfer::Kind::Put, {}, *getWord(word.place));
   }
 }
 
@@ -434,6 +448,8 @@ Expected<bool> Emulator::step(uint64_t cycles) {
     }
     if (LLVM_UNLIKELY(options.trace))
       trace();
+    if (LLVM_UNLIKELY(options.observer))
+      options.observer->issued(address);
     land();
     const Cycle &cycle = code[address];
     for (const Step &step : cycle.steps)
@@ -468,6 +484,11 @@ std::vector<ProcessorState> Emulator::getStates() const {
                 memory[(processor * numSides + side) * bankWords + offset])
           bank[offset] = *word;
   }
+  const Landing &due = wheel[now & wheelMask];
+  for (const Write &write : ArrayRef(due.writes.data(), due.numWrites))
+    if (unsigned index = write.cell % cellsPerProcessor;
+        isRunning && index < numRegisters)
+      states[write.cell / cellsPerProcessor].registers[index] = write.value;
   return states;
 }
 
@@ -490,6 +511,10 @@ Stepper::~Stepper() = default;
 Expected<bool> Stepper::step(uint64_t cycles) { return emulator->step(cycles); }
 uint64_t Stepper::getCycle() const { return emulator->getCycle(); }
 unsigned Stepper::getAddress() const { return emulator->getAddress(); }
+
+ArrayRef<unsigned> Stepper::getReturnStack() const {
+  return emulator->getReturnStack();
+}
 
 std::vector<ProcessorState> Stepper::getStates() const {
   return emulator->getStates();

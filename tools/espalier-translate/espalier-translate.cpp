@@ -6,11 +6,13 @@
 
 #include "espalier/Export/Translations.h"
 #include "espalier/Import/Translations.h"
+#include "lib/Support/Help.h"
 
 #include "mlir/Support/LLVM.h"
 #include "mlir/Tools/mlir-translate/MlirTranslateMain.h"
 
 int main(int argc, char **argv) {
+  espalier::hideLLVMOptions();
   espalier::registerImportTranslations();
   espalier::registerExportTranslations();
   return mlir::failed(

@@ -20,8 +20,10 @@ struct ExportedImage : ga144::PackedProgram {
 };
 
 /// Packs the one `f18a.chip` of `module`. Fails with a diagnostic if there is
-/// not exactly one, or if a node cannot be encoded or does not fit.
-mlir::FailureOr<ExportedImage> exportImage(mlir::ModuleOp module);
+/// not exactly one, or if a node cannot be encoded or does not fit. Links the
+/// serial driver, for input of `inputWidth` bits, if the host ports face it.
+mlir::FailureOr<ExportedImage>
+exportImage(mlir::ModuleOp module, unsigned inputWidth = ga144::wordBits);
 
 } // namespace espalier
 

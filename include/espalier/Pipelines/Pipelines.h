@@ -46,6 +46,8 @@ struct PipelineOptions {
   unsigned maxCores = 0;
   /// Offers only a part of a GA144, and only so many words of each core.
   unsigned rows = 8, columns = 18, capacity = 64;
+  /// GA144: reads and writes through the serial driver, not the host port.
+  bool serial = false;
   /// Lets Z3 partition small programs, unless `optLevel` is 0.
   bool exactPartitions = true;
   /// Fails rather than splits an annotated partition that is too large.
@@ -62,6 +64,8 @@ struct PipelineOptions {
   bool regions = true;
   /// Toolkit: describes each block's schedule on standard error.
   bool analysis = false;
+  /// Toolkit: leaves the same in the module; see `profileAttrName`.
+  bool profile = false;
   /// Skeletons: if not 0, sizes farms and fuses stages for so many processes.
   unsigned ranks = 0;
   /// The relative speed of each of those.

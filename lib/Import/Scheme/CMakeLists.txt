@@ -1,18 +1,6 @@
 find_library(ESPALIER_GMP_LIBRARY gmp REQUIRED)
 target_link_libraries(Espalier PRIVATE ${ESPALIER_GMP_LIBRARY})
 
-# Puts the text of the given files into NAME.inc, as a string literal.
-function(espalier_embed name)
-  set(text "")
-  foreach(file IN LISTS ARGN)
-    file(READ ${file} contents)
-    string(APPEND text "${contents}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  endforeach()
-  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/Scheme/${name}.inc
-       CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
-endfunction()
-
 espalier_embed(Prelude Prelude/syntax.scm Prelude/lists.scm Prelude/numbers.scm
                Prelude/vectors.scm Prelude/control.scm Prelude/text.scm
                Prelude/skeletons.scm)

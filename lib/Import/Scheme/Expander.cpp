@@ -13,7 +13,7 @@ using namespace espalier;
 using namespace espalier::scheme;
 
 static constexpr StringLiteral preludeText =
-#include "Scheme/Prelude.inc"
+#include "Embedded/Prelude.inc"
     ;
 
 /// The syntax that macros may make, which is how one that never ends is found.

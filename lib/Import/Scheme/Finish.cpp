@@ -22,7 +22,7 @@ using namespace espalier;
 using namespace espalier::scheme;
 
 static constexpr StringLiteral collectorText =
-#include "Scheme/Collector.inc"
+#include "Embedded/Collector.inc"
     ;
 
 //===----------------------------------------------------------------------===//

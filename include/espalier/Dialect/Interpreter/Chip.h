@@ -24,17 +24,16 @@ struct Chip {
   unsigned inputWidth = ga144::wordBits;
 };
 
-/// Lets `options` put the streams on the host port of `image`.
-void connectHost(const ga144::Image &image, unsigned inputWidth,
-                 ga144::RunOptions &options, host::InputStream &input,
-                 host::OutputStream &output);
+/// Reports why a run of `chip` has failed, or that its input was at fault even
+/// if `error` is none.
+mlir::LogicalResult judgeRun(const Chip &chip, llvm::Error error,
+                             const host::InputStream &input);
 
-/// Emulates `chip` with the streams on its host port. Failure comes with a
+/// Emulates `chip`, which `options` feed from `input`. Failure comes with a
 /// diagnostic.
 mlir::FailureOr<ga144::RunResult> runChip(const Chip &chip,
                                           ga144::RunOptions options,
-                                          host::InputStream &input,
-                                          host::OutputStream &output);
+                                          const host::InputStream &input);
 
 } // namespace espalier::interpreter
 

@@ -22,6 +22,9 @@ struct Limits {
   uint64_t maxElements = uint64_t(1) << 26;
 };
 
+/// The steps that each `spatial.core` has taken.
+using CoreSteps = llvm::DenseMap<mlir::Operation *, uint64_t>;
+
 /// Makes the upstream dialects and Espalier's own interpretable.
 void registerModels(mlir::DialectRegistry &registry);
 
@@ -30,7 +33,8 @@ void registerModels(mlir::DialectRegistry &registry);
 /// the caller to judge.
 mlir::LogicalResult interpret(mlir::ModuleOp module, host::InputStream &input,
                               host::OutputStream &output,
-                              const Limits &limits = {});
+                              const Limits &limits = {},
+                              CoreSteps *coreSteps = nullptr);
 
 /// Runs `module` on the numbers in `input`, and returns what it prints.
 mlir::FailureOr<std::string> interpret(mlir::ModuleOp module,

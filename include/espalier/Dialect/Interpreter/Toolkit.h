@@ -12,6 +12,11 @@
 
 namespace espalier::interpreter {
 
+/// Reports why a run of `located` has failed.
+mlir::LogicalResult reportFailure(const toolkit::LocatedImage &located,
+                                  llvm::Error error,
+                                  const host::InputStream &input);
+
 /// Emulates `located`. Failure comes with a diagnostic.
 mlir::FailureOr<toolkit::RunResult>
 runToolkit(const toolkit::LocatedImage &located,

@@ -97,7 +97,8 @@ def Spatial_FabricAttr : Spatial_Attr<"Fabric", "fabric"> {
     A mesh of cores, each linked to its four neighbours and holding `capacity`
     words of code and data. Cores on the edge can reach the host. On a `torus`
     opposite edges are linked too. A `dead` core neither computes nor relays.
-    The module carries the attribute as `spatial.fabric`.
+    If `input` and `output` are given, only those two cores reach the host. The
+    module carries the attribute as `spatial.fabric`.
 
     `costs` estimates sizes in words. A key is an op's name, or `default` for
     the ops that have none. `NAME.shared` is paid once by each core that uses
@@ -114,7 +115,9 @@ def Spatial_FabricAttr : Spatial_Attr<"Fabric", "fabric"> {
                         "unsigned":$capacity,
                         DefaultValuedParameter<"bool", "false">:$torus,
                         OptionalParameter<"::mlir::ArrayAttr">:$dead,
-                        OptionalParameter<"::mlir::DictionaryAttr">:$costs);
+                        OptionalParameter<"::mlir::DictionaryAttr">:$costs,
+                        OptionalParameter<"CoordAttr">:$input,
+                        OptionalParameter<"CoordAttr">:$output);
   let assemblyFormat = "`<` struct(params) `>`";
   let extraClassDeclaration = [{
     /// The words that each op of this name takes.

@@ -15,11 +15,16 @@ def UseGA144 : Pass<"espalier-use-ga144", "::mlir::ModuleOp"> {
     Sets the module's `spatial.fabric` to the GA144's grid, memory and estimated
     code sizes, unless the module has a fabric already. The options offer only
     a part of the chip, from node 000 on; larger values offer all of it.
+
+    With `serial`, node 708 is left to the serial driver, node 707 does all
+    input, and node 608 all output.
   }];
   let options = [
     Option<"rows", "rows", "unsigned", "8", "The rows to use">,
     Option<"columns", "columns", "unsigned", "18", "The columns to use">,
-    Option<"capacity", "capacity", "unsigned", "64", "The words of each core">
+    Option<"capacity", "capacity", "unsigned", "64", "The words of each core">,
+    Option<"serial", "serial", "bool", "false",
+           "Read and write through the serial driver">
   ];
   let dependentDialects = ["spatial::SpatialDialect"];
 }

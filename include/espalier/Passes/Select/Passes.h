@@ -10,6 +10,8 @@
 #include "mlir/Pass/Pass.h"
 
 namespace espalier {
+/// A list with a dictionary of figures for each block that has operations.
+constexpr llvm::StringLiteral profileAttrName = "espalier.profile";
 
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION

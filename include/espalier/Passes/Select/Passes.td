@@ -98,6 +98,8 @@ def LowerToToolkit : Pass<"espalier-lower-to-toolkit", "::mlir::ModuleOp"> {
            "Give regions to processors, in place of single operations">,
     Option<"analysis", "analysis", "bool", "false",
            "Describe each block's parallelism and schedule on standard error">,
+    Option<"profile", "profile", "bool", "false",
+           "Leave the same figures in the module, as 'espalier.profile'">,
     Option<"cacheDirectory", "cache-dir", "std::string", "",
            "Where schedules are kept between runs">
   ];

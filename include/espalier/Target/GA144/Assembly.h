@@ -28,6 +28,15 @@ llvm::Expected<AssembledProgram> assemble(llvm::SourceMgr &sources);
 /// Writes `asm` text that assembles to the same image.
 void disassemble(const Image &image, llvm::raw_ostream &os);
 
+struct ListedWord {
+  std::string text;
+  /// Whether control can reach it from the node's start.
+  bool isCode = false;
+};
+
+/// That text for each word of a node.
+std::vector<ListedWord> disassembleWords(const NodeImage &node);
+
 /// Writes the image as blocks of arrayForth, with markers for its colours.
 void writeArrayForth(const Image &image, llvm::raw_ostream &os);
 

@@ -7,19 +7,58 @@
 #ifndef ESPALIER_TARGET_GA144_EMULATOR_H
 #define ESPALIER_TARGET_GA144_EMULATOR_H
 
-#include "espalier/Target/GA144/Image.h"
-#include "espalier/Target/GA144/Pins.h"
+#include "espalier/Target/GA144/Boot.h"
+#include "espalier/Target/GA144/Peripherals.h"
+#include "espalier/Target/Host/Streams.h"
 
 #include <functional>
 
 namespace espalier::ga144 {
 
+/// Gives the next word of input, or nothing at its end.
+using WordReader = std::function<std::optional<Word>()>;
+using WordWriter = std::function<void(Word)>;
+
+/// For numbers of so many bits. Those wider than a word cross as limbs.
+WordReader makeReader(host::InputStream &input, unsigned bits);
+WordWriter makeWriter(host::OutputStream &output, unsigned bits);
+
+/// The place of an opcode.
+struct CodePosition {
+  Word address = 0;
+  unsigned slot = 0;
+};
+
+/// Is told of a run. Unless it is stepped, each node keeps its own time.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  /// `busyTime` is all that the node has spent in opcodes until `end`. The
+  /// turns of an empty micro-loop may count as one opcode.
+  virtual void ran(NodeId node, Opcode opcode, CodePosition from,
+                   CodePosition to, Ticks end, Ticks busyTime) = 0;
+  /// `port` is that of both ends. One that leads to the host has no node.
+  virtual void transferred(std::optional<NodeId> from, std::optional<NodeId> to,
+                           Port port, Word word) = 0;
+};
+
 struct RunOptions {
-  /// Gives the next word of input, or nothing at its end, after which it is not
-  /// called again. It is called only when the program reads or polls the port.
-  std::function<std::optional<Word>()> read;
-  /// Takes a word of output.
-  std::function<void(Word)> write;
+  /// Puts the streams on the host port. Input is to fit `inputWidth` bits,
+  /// unless it is wider than a word.
+  void connect(const HostInterface &host, host::InputStream &input,
+               host::OutputStream &output, unsigned inputWidth = wordBits);
+
+  /// Called only when the program reads or polls the port, and not again after
+  /// the end of the input.
+  WordReader read;
+  WordWriter write;
+
+  /// Starts the boot node in its ROM. If `rom` has none for it, a frame reader
+  /// of Espalier's stands in.
+  std::optional<BootMode> boot;
+  Rom rom;
+  llvm::ArrayRef<Peripheral *> peripherals;
 
   /// What the outside does to the pins.
   llvm::ArrayRef<PinChange> stimulus;
@@ -36,6 +75,7 @@ struct RunOptions {
   bool allowSuspended = false;
   /// Gets a line for each opcode, in order of time.
   llvm::raw_ostream *trace = nullptr;
+  Observer *observer = nullptr;
   /// Gives errors their origins. It has no effect on the run.
   const SourceMap *sourceMap = nullptr;
 };
@@ -43,9 +83,12 @@ struct RunOptions {
 /// What a suspended node is trying to do.
 enum class Access : uint8_t { Fetch, Read, Write };
 
-/// A node at the end of a run.
+/// A node between two opcodes.
 struct NodeState {
   NodeId id;
+  CodePosition next;
+  Ticks time = 0;
+  bool isSuspended = true;
   Access blocked = Access::Fetch;
   /// The address that it waits on.
   Word port = 0;
@@ -63,7 +106,7 @@ struct RunResult {
   /// The time spent in opcodes, summed over the nodes.
   Ticks busyTime = 0;
   uint64_t instructions = 0;
-  /// The nodes of the image, in its order.
+  /// The nodes of the image, in its order, and then any that a boot has loaded.
   std::vector<NodeState> nodes;
   /// The pins of the nodes that wrote io or were stimulated, until `end`.
   Waveform pins;
@@ -93,6 +136,8 @@ public:
   /// Runs at least so many opcodes, and tells whether the run goes on. It fails
   /// as `emulate` does.
   llvm::Expected<bool> step(uint64_t opcodes);
+  NodeState getState(NodeId node) const;
+  /// As in RunResult.
   std::vector<NodeState> getStates() const;
 
 private:

@@ -289,7 +289,8 @@ struct NodeId {
   friend constexpr auto operator<=>(NodeId, NodeId) = default;
 };
 
-/// Where the host is attached: an off-chip port of an edge node.
+/// Where the host is attached: an off-chip port of an edge node, or a port that
+/// faces the serial driver.
 struct HostPort {
   NodeId node;
   Port port = Port::Up;
@@ -298,6 +299,11 @@ struct HostPort {
 
   friend constexpr bool operator==(HostPort, HostPort) = default;
 };
+
+/// The node of the serial driver, and the ports on which it serves a program.
+constexpr NodeId serialNode = {7, 8};
+constexpr HostPort serialInput = {{7, 7}, Port::Left};
+constexpr HostPort serialOutput = {{6, 8}, Port::Down};
 
 /// How a program meets the outside world.
 struct HostInterface {

@@ -29,6 +29,8 @@ struct Image {
   std::vector<NodeImage> nodes;
   HostInterface host;
 
+  /// Null if the node takes no part.
+  const NodeImage *find(NodeId id) const;
   /// The words of all nodes together.
   unsigned getTotalWords() const;
   /// The words of the fullest node.
@@ -41,7 +43,8 @@ llvm::Expected<Image> readImage(llvm::StringRef json);
 /// Writes the JSON form.
 void writeImage(const Image &image, llvm::raw_ostream &os);
 
-/// Checks that `host` names off-chip ports of nodes among `nodes`.
+/// Checks that `host` names ports of nodes among `nodes` that lead off the chip
+/// or to the serial driver.
 llvm::Error verifyHostInterface(const HostInterface &host,
                                 llvm::ArrayRef<NodeId> nodes);
 

@@ -22,6 +22,9 @@ namespace espalier::host {
 
 /// Something to tell the user about a place in a file.
 struct Message {
+  /// As a TextError.
+  llvm::Error toError() const;
+
   std::string file;
   unsigned line = 0;
   unsigned column = 0;
@@ -57,6 +60,15 @@ public:
 
   /// The text that has arrived so far.
   llvm::StringRef getText() const { return text; }
+
+  /// Whether there is unread text, so that a read is unlikely to wait.
+  bool hasTextAtHand() const {
+    return !limbs.empty() || !fields.empty() || !source ||
+           !llvm::StringRef(text).substr(nextLineBegin).trim().empty();
+  }
+
+  /// The line of the last number.
+  unsigned getLineNumber() const { return lineNumber; }
 
   /// Takes the next line that is more than blanks and a comment. If there is
   /// none, `getFailure` tells whether that is for an error.

@@ -13,11 +13,23 @@
 
 namespace espalier::toolkit {
 
+/// Is told of a run.
+class Observer {
+public:
+  virtual ~Observer() = default;
+
+  virtual void issued(unsigned address) = 0;
+  /// Of a `Send`, which alone has a bus, a `Get` or a `Put`.
+  virtual void transferred(Transfer::Kind kind, unsigned processor,
+                           unsigned bus, uint64_t word) = 0;
+};
+
 struct RunOptions {
   /// The run fails if it has not halted after this many cycles.
   uint64_t maxCycles = 2'000'000'000;
   /// Gets each cycle's instructions, and the results that land.
   llvm::raw_ostream *trace = nullptr;
+  Observer *observer = nullptr;
 };
 
 struct RunResult {
@@ -62,7 +74,9 @@ public:
   uint64_t getCycle() const;
   /// Of the next instruction.
   unsigned getAddress() const;
+  /// As that instruction will find them.
   std::vector<ProcessorState> getStates() const;
+  llvm::ArrayRef<unsigned> getReturnStack() const;
 
 private:
   struct Machinery;

@@ -1,0 +1,1 @@
+espalier_add_sources(ChipDebuggee.cpp Debugger.cpp ToolkitDebuggee.cpp)

@@ -1,0 +1,17 @@
+"""with_board.py BOARD-OPTIONS... -- LOAD-ARGUMENTS...: joins the two commands."""
+
+import subprocess
+import sys
+
+split = sys.argv.index("--")
+board = subprocess.Popen(
+    ["espalier", "board", *sys.argv[1:split]], stdout=subprocess.PIPE, text=True
+)
+try:
+    port = board.stdout.readline().strip()
+    load = subprocess.run(
+        ["espalier", "load", f"--port={port}", *sys.argv[split + 1 :]]
+    )
+    sys.exit(load.returncode or board.wait(timeout=120))
+finally:
+    board.kill()

@@ -1,0 +1,1 @@
+espalier_add_executable(espalier-lsp-server espalier-lsp-server.cpp)
