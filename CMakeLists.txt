@@ -3,6 +3,7 @@ project(Espalier VERSION 0.1.0 LANGUAGES C CXX)
 
 option(ESPALIER_INCLUDE_TESTS "Build the tests and benchmarks"
        ${PROJECT_IS_TOP_LEVEL})
+option(ESPALIER_SANITIZE "Build with ASan and UBSan, and the fuzzers" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -16,6 +17,9 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 include(cmake/Dependencies.cmake)
+if(ESPALIER_SANITIZE)
+  include(cmake/Sanitize.cmake)
+endif()
 include(cmake/AddEspalier.cmake)
 
 add_subdirectory(include/espalier)

@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Assembly.h"
-#include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "target/GA144/Assembly.h"
+#include "target/GA144/Emulator.h"
+#include "target/GA144/Packer.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/TargetErrors.h"
+#include "TargetErrors.h"
 
 #include "mlir/IR/BuiltinAttributes.h"
 #include "mlir/IR/Diagnostics.h"

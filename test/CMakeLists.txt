@@ -18,10 +18,20 @@ target_compile_options(espalier-unit-tests PRIVATE -O0)
 target_precompile_headers(espalier-unit-tests PRIVATE
   ${ESPALIER_COMMON_HEADERS} <gtest/gtest.h>)
 
+# It is always compiled, so that it keeps up with the parsers.
+espalier_add_objects(espalier-fuzzer fuzz/Fuzzer.cpp)
+if(ESPALIER_SANITIZE)
+  add_executable(espalier-fuzzer)
+  target_link_libraries(espalier-fuzzer PRIVATE espalier-fuzzer.objects)
+  target_link_options(espalier-fuzzer PRIVATE -fsanitize=fuzzer)
+endif()
+
 add_custom_target(check-espalier
-  COMMAND espalier-unit-tests --gtest_brief=1
-  COMMAND ${ESPALIER_LIT} --succinct --verbose --no-progress-bar --timeout=300
+  COMMAND ${CMAKE_COMMAND} -E env ASAN_OPTIONS=allow_user_poisoning=0
+          $<TARGET_FILE:espalier-unit-tests> --gtest_brief=1
+  COMMAND ${ESPALIER_LIT} --succinct --verbose --no-progress-bar
+          --timeout=$<IF:$<BOOL:${ESPALIER_SANITIZE}>,1500,300>
           ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS espalier espalier-lsp-server espalier-opt espalier-translate
-          EspalierPlugin espalier-reference
+          EspalierPlugin espalier-reference espalier-unit-tests
   USES_TERMINAL)

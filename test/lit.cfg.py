@@ -31,6 +31,22 @@ config.substitutions += [
     ("%build", str(build)),
 ]
 
+if config.asan_library:
+    config.available_features.add("asan")
+    # MLIR's own libraries are not instrumented, and do not undo what its inline
+    # functions poison. Python and MPI keep memory to the end. Tests of crashes
+    # need our own handlers.
+    config.environment["ASAN_OPTIONS"] = (
+        "allow_user_poisoning=0:detect_leaks=0:handle_segv=0:exitcode=86"
+        ":allocator_may_return_null=1:verify_asan_link_order=0"
+    )
+    config.environment["UBSAN_OPTIONS"] = "print_stacktrace=1:exitcode=86"
+    preload = f"env LD_PRELOAD={config.asan_library}"
+    config.substitutions[:0] = [
+        ("%numpy-python", f"{preload} {config.numpy_python}"),
+        (r"(?<![-\w])mlir-opt(?= )", f"{preload} mlir-opt"),
+    ]
+
 if shutil.which("chromium"):
     config.available_features.add("chromium")
 

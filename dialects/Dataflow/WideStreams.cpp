@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Dataflow/WideStreams.h"
-#include "espalier/Target/Host/Limbs.h"
+#include "WideStreams.h"
 #include "mlir/IR/Builders.h"
+#include "target/Host/Limbs.h"
 
 using namespace mlir;
 using namespace espalier;

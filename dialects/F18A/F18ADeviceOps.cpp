@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "espalier/Dialect/F18A/F18AOps.h"
-#include "espalier/Target/GA144/Pins.h"
+#include "target/GA144/Pins.h"
 
 using namespace mlir;
 using namespace espalier;

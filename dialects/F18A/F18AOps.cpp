@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "F18AProgram.h"
+#include "target/GA144/Packer.h"
 
 using namespace mlir;
 using namespace espalier;

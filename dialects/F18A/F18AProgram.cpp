@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
+#include "F18AProgram.h"
 
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/StringSet.h"

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/F18A/F18AWords.h"
+#include "F18AWords.h"
 
-#include "espalier/Dialect/TargetErrors.h"
+#include "dialects/TargetErrors.h"
 
 using namespace mlir;
 using namespace espalier;

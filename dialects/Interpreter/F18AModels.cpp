@@ -8,13 +8,13 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Chip.h"
 #include "Machine.h"
 #include "Models.h"
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Dialect/F18A/F18AWords.h"
-#include "espalier/Dialect/Interpreter/Chip.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "dialects/F18A/F18AProgram.h"
+#include "dialects/F18A/F18AWords.h"
 #include "espalier/Target/Host/Errors.h"
+#include "target/GA144/Packer.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -6,7 +6,7 @@
 
 #include "Machine.h"
 #include "Models.h"
-#include "espalier/Dialect/Dataflow/WideStreams.h"
+#include "dialects/Dataflow/WideStreams.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -138,7 +138,8 @@ std::shared_ptr<const Array> Process::allocate(ArrayRef<int64_t> sizes,
   }
   if (count > machine.limits.maxElements - machine.liveElements) {
     fail() << "out of memory: the interpreter holds at most "
-           << machine.limits.maxElements << " array elements";
+           << machine.limits.maxElements
+           << " array elements; --max-elements raises the limit";
     return nullptr;
   }
   machine.liveElements += count;

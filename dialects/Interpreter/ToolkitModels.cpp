@@ -10,7 +10,7 @@
 
 #include "Machine.h"
 #include "Models.h"
-#include "espalier/Dialect/Interpreter/Toolkit.h"
+#include "Toolkit.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "PortOps.h"
 #include "dialects/Versioning.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FoldInterfaces.h"
 #include "mlir/Transforms/InliningUtils.h"

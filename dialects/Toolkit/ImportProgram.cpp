@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
+#include "ToolkitProgram.h"
 
 #include "mlir/IR/Builders.h"
 

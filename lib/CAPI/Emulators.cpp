@@ -6,9 +6,9 @@
 
 #include "Calls.h"
 
+#include "dialects/Interpreter/Chip.h"
 #include "espalier-c/Espalier.h"
-#include "espalier/Dialect/Interpreter/Chip.h"
-#include "espalier/Target/Toolkit/Emulator.h"
+#include "target/Toolkit/Emulator.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 

@@ -11,11 +11,11 @@
 #include "lib/Driver/JIT.h"
 #include "lib/Driver/NativeTarget.h"
 #include "lib/Driver/Source.h"
+#include "lib/Support/DeepStack.h"
 #include "mlir/Pass/PassInstrumentation.h"
 #include "passes/Entry/Signature.h"
 #include "target/Host/Crashes.h"
 #include "target/Host/Kernel.h"
-#include "llvm/Support/thread.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -137,7 +137,7 @@ EspalierKernel *espalierKernelCreate(const char *fileName, const char *source,
   InterruptWatch watch;
   auto kernel = std::make_unique<EspalierKernel>();
   std::string errors;
-  llvm::thread(std::optional(driver::compilerStackBytes), [&] {
+  runOnDeepStack([&] {
     llvm::SourceMgr sources;
     sources.AddNewSourceBuffer(
         llvm::MemoryBuffer::getMemBufferCopy({source, sourceSize}, fileName),
@@ -155,7 +155,7 @@ EspalierKernel *espalierKernelCreate(const char *fileName, const char *source,
     });
     if (failed(kernel->compile(*parsed, sources, context, watch.getFlag())))
       kernel.reset();
-  }).join();
+  });
   if (!kernel)
     setError(errors.empty() ? "error: interrupted" : errors);
   return kernel.release();

@@ -6,7 +6,7 @@
 
 #include "Debugger.h"
 
-#include "espalier/Target/GA144/Assembly.h"
+#include "target/GA144/Assembly.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 

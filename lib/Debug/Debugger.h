@@ -7,9 +7,9 @@
 #ifndef ESPALIER_LIB_DEBUG_DEBUGGER_H
 #define ESPALIER_LIB_DEBUG_DEBUGGER_H
 
-#include "espalier/Dialect/Interpreter/Chip.h"
-#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
-#include "espalier/Target/Toolkit/Emulator.h"
+#include "dialects/Interpreter/Chip.h"
+#include "dialects/Toolkit/ToolkitProgram.h"
+#include "target/Toolkit/Emulator.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace espalier::debug {

@@ -6,9 +6,9 @@
 
 #include "Debugger.h"
 
-#include "espalier/Dialect/Interpreter/Toolkit.h"
-#include "espalier/Target/Toolkit/Assembly.h"
+#include "dialects/Interpreter/Toolkit.h"
 #include "espalier/Target/Toolkit/Field.h"
+#include "target/Toolkit/Assembly.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/FormatVariadic.h"
 

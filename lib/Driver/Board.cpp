@@ -9,7 +9,7 @@
 #include "OutputFiles.h"
 #include "SerialPort.h"
 #include "Source.h"
-#include "espalier/Dialect/TargetErrors.h"
+#include "dialects/TargetErrors.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -47,6 +47,7 @@ ga144::RunOptions &Board::prepare() {
   run = {};
   run.rom = rom;
   run.randomSeed = options.randomState;
+  run.speedSeed = options.randomSpeeds;
   run.maxSteps = options.limits.maxSteps;
   run.allowSuspended = !options.state.empty();
   run.stimulus = stimulus;

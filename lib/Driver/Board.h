@@ -8,7 +8,7 @@
 #define ESPALIER_LIB_DRIVER_BOARD_H
 
 #include "Options.h"
-#include "espalier/Target/GA144/Serial.h"
+#include "target/GA144/Serial.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace espalier::driver {

@@ -10,9 +10,8 @@ set_source_files_properties(Options.cpp TARGET_DIRECTORY Espalier PROPERTIES
 
 # Executables are linked as the runtime was compiled, sanitizers included.
 separate_arguments(linker_flags UNIX_COMMAND "${CMAKE_EXE_LINKER_FLAGS}")
-string(REGEX MATCHALL "-fsanitize=[^ ]+" sanitizers "${CMAKE_CXX_FLAGS}")
-set(ESPALIER_LINKER ${CMAKE_CXX_COMPILER} ${linker_flags} ${sanitizers}
-  -pthread -Wl,--gc-sections)
+set(ESPALIER_LINKER ${CMAKE_CXX_COMPILER} ${linker_flags}
+  ${ESPALIER_SANITIZER_LINK_FLAGS} -pthread -Wl,--gc-sections)
 set(ESPALIER_RUNTIME_LIBRARIES
   ${LLVM_LIBRARY_DIR}/libLLVMSupport.a ${LLVM_LIBRARY_DIR}/libLLVMDemangle.a)
 if(MPI_FOUND)
@@ -40,6 +39,7 @@ espalier_add_sources(
   Options.cpp
   OutputFiles.cpp
   SerialPort.cpp
+  SizeGuard.cpp
   Source.cpp
   Toolchain.cpp
   ToolkitTarget.cpp

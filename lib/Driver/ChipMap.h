@@ -7,7 +7,7 @@
 #ifndef ESPALIER_LIB_DRIVER_CHIPMAP_H
 #define ESPALIER_LIB_DRIVER_CHIPMAP_H
 
-#include "espalier/Target/GA144/Emulator.h"
+#include "target/GA144/Emulator.h"
 
 namespace espalier::driver {
 

@@ -4,19 +4,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Driver/Driver.h"
+#include "Driver.h"
 
 #include "Board.h"
 #include "Check.h"
 #include "OutputFiles.h"
+#include "SizeGuard.h"
 #include "Source.h"
 #include "Target.h"
+#include "lib/Support/DeepStack.h"
 #include "passes/Common/Silence.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Format.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
-#include "llvm/Support/thread.h"
 
 #include <chrono>
 
@@ -41,6 +43,9 @@ public:
       : options(options), context(registry), diagnostics(sources, &context),
         target(getRunner(options).create(options, context)) {
     context.printOpOnDiagnostic(false);
+    // MLIR's threads have small stacks.
+    if (options.importLimits.nesting > ImportLimits().nesting)
+      context.disableMultithreading();
   }
 
   LogicalResult execute() {
@@ -89,7 +94,9 @@ LogicalResult Session::open() {
           llvm::sys::fs::equivalent(written, read))
         return reportError("writing '" + written +
                            "' would overwrite a file that is being read");
-  if (failed(addFile(options.file, sources)) || failed(target->open(sources)))
+  if (failed(addFile(options.file, sources, options.importLimits.sourceBytes,
+                     "--max-source")) ||
+      failed(target->open(sources)))
     return failure();
   for (StringRef path : options.libraries) {
     FailureOr<StringRef> text = addFile(path, sources);
@@ -105,10 +112,20 @@ LogicalResult Session::open() {
       input = host::InputStream("", "<no --input>");
     return success();
   }
-  FailureOr<StringRef> text = addFile(options.input, sources);
-  if (succeeded(text))
-    input = host::InputStream(text->str(), options.input);
-  return text;
+  // A small file is kept whole, so that diagnostics can quote it.
+  constexpr uint64_t mostQuotedBytes = 1 << 24;
+  if (uint64_t size = 0; llvm::sys::fs::is_regular_file(options.input) &&
+                         !llvm::sys::fs::file_size(options.input, size) &&
+                         size <= mostQuotedBytes) {
+    FailureOr<StringRef> text = addFile(options.input, sources);
+    if (succeeded(text))
+      input = host::InputStream(text->str(), options.input);
+    return text;
+  }
+  if (llvm::Error error =
+          host::InputStream::open(options.input).moveInto(input))
+    return reportError(toString(std::move(error)));
+  return success();
 }
 
 LogicalResult Session::runPipeline() {
@@ -123,14 +140,16 @@ LogicalResult Session::runPipeline() {
     ScopedDiagnosticHandler once(&context, [](Diagnostic &diagnostic) {
       return failure(diagnostic.getSeverity() == DiagnosticSeverity::Error);
     });
-    exactSource = importScheme(sources, &context, {});
+    exactSource =
+        importScheme(sources, &context, {.limits = options.importLimits});
     if (!exactSource)
       return failure();
   }
   PassManager pm(&context, ModuleOp::getOperationName());
   if (options.command == Command::Report)
     snapshots.record(pm, *module);
-  if (failed(target->buildPipeline(pm, *module)) || failed(pm.run(*module)))
+  if (failed(guardSize(pm, *module, options.importLimits.ops)) ||
+      failed(target->buildPipeline(pm, *module)) || failed(pm.run(*module)))
     return failure();
   for (llvm::MemoryBufferRef library : libraries)
     if (failed(target->link(*module, library)))
@@ -247,6 +266,13 @@ static LogicalResult execute(const Options &options) {
   return success();
 }
 
+/// It may not allocate.
+static void exitForLackOfMemory(void *, const char *, bool) {
+  llvm::errs() << "espalier: error: out of memory\n";
+  llvm::sys::RunInterruptHandlers();
+  std::_Exit(DiagnosedError);
+}
+
 int espalier::runDriver(ArrayRef<const char *> arguments) {
   llvm::Expected<Options> options = parseOptions(arguments);
   if (!options) {
@@ -256,10 +282,8 @@ int espalier::runDriver(ArrayRef<const char *> arguments) {
   }
 
   llvm::errs().tie(&llvm::outs());
-  LogicalResult result = failure();
-  llvm::thread(std::optional(compilerStackBytes), [&] {
-    result = execute(*options);
-  }).join();
+  llvm::install_bad_alloc_error_handler(exitForLackOfMemory);
+  LogicalResult result = runOnDeepStack([&] { return execute(*options); });
   llvm::errs().tie(nullptr);
   return succeeded(result) && succeeded(flushStandardOutput()) ? Done
                                                                : DiagnosedError;

@@ -8,7 +8,7 @@
 #define ESPALIER_LIB_DRIVER_JIT_H
 
 #include "ObjectCode.h"
-#include "espalier/Target/Host/Runtime.h"
+#include "target/Host/Runtime.h"
 #include "llvm/Support/Memory.h"
 
 namespace llvm::orc {

@@ -8,7 +8,7 @@
 
 #include "Library.h"
 #include "Target.h"
-#include "espalier/Target/GA144/Pins.h"
+#include "target/GA144/Pins.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Option/ArgList.h"
@@ -75,6 +75,7 @@ private:
   void readForm();
   void readValues();
   void readMachine();
+  void readLimits();
   void readBoard();
   void readProcesses();
   void readFunction();
@@ -238,6 +239,7 @@ void Reader::readValues() {
   pipeline.exactPartitions = !args.hasArg(OPT_heu_partition);
   pipeline.plainPlacement = args.hasArg(OPT_plain_placement);
   pipeline.strictPartitions = args.hasArg(OPT_strict_partitions);
+  pipeline.prove = args.hasArg(OPT_prove);
   pipeline.seed = getNumber(OPT_seed).value_or(pipeline.seed);
   pipeline.keepComputation = args.hasArg(OPT_keep_computation);
   pipeline.fastMath = args.hasArg(OPT_fast_math);
@@ -248,10 +250,6 @@ void Reader::readValues() {
   options.remarks = args.hasArg(OPT_remarks);
   pipeline.remarks = options.remarks && options.kind != FileKind::Scheme;
   options.heapWords = getNumber(OPT_heap, 16, UINT32_MAX);
-
-  interpreter::Limits &limits = options.limits;
-  limits.maxSteps = getNumber(OPT_max_steps, 1).value_or(limits.maxSteps);
-  limits.maxDepth = getNumber(OPT_max_depth, 1).value_or(limits.maxDepth);
   pipeline.profile = options.command == Command::Report;
   options.output = getText(OPT_output);
   options.stats = getText(OPT_stats);
@@ -262,13 +260,9 @@ void Reader::readValues() {
   options.state = getText(OPT_state);
   options.pins = getText(OPT_pins);
   options.vcd = getText(OPT_vcd);
-  options.maxTime = getTime(OPT_max_time);
-  // Then the time bounds the run, or a person does.
-  if ((options.maxTime || options.command == Command::Board) &&
-      !args.hasArg(OPT_max_steps))
-    limits.maxSteps = UINT64_MAX;
   options.trace = args.hasArg(OPT_trace);
   options.randomState = getNumber(OPT_random_state);
+  options.randomSpeeds = getNumber(OPT_random_speeds);
 }
 
 void Reader::readMachine() {
@@ -278,6 +272,28 @@ void Reader::readMachine() {
   if (Error error = options.machine.set(options.machineSettings))
     complain("--machine: " + toString(std::move(error)));
   options.libraries = args.getAllArgValues(OPT_link);
+}
+
+void Reader::readLimits() {
+  auto read = [&](OptionID id, auto &limit, uint64_t most, uint64_t unit = 1) {
+    if (std::optional<uint64_t> number = getNumber(id, 1, most))
+      limit = *number * unit;
+  };
+  constexpr uint64_t mebibyte = 1 << 20;
+  ImportLimits &compiling = options.importLimits;
+  read(OPT_max_source, compiling.sourceBytes, 4095, mebibyte);
+  read(OPT_max_nesting, compiling.nesting, 20'000);
+  read(OPT_max_static_steps, compiling.staticSteps, INT64_MAX);
+  read(OPT_max_static_memory, compiling.staticBytes, UINT32_MAX, mebibyte);
+  read(OPT_max_ops, compiling.ops, INT64_MAX);
+
+  options.maxTime = getTime(OPT_max_time);
+  // Then the time bounds the run, or a person does.
+  if (options.maxTime || options.command == Command::Board)
+    options.limits.maxSteps = UINT64_MAX;
+  read(OPT_max_steps, options.limits.maxSteps, UINT64_MAX);
+  read(OPT_max_depth, options.limits.maxDepth, UINT64_MAX);
+  read(OPT_max_elements, options.limits.maxElements, UINT64_MAX);
 }
 
 void Reader::readBoard() {
@@ -432,7 +448,7 @@ void Reader::refuseMisplaced() {
 
   bool isImage = options.isEncoded();
   if (options.target != &ga144Target) {
-    for (OptionID id : {OPT_Emulator, OPT_Board})
+    for (OptionID id : {OPT_Emulator, OPT_Board, OPT_prove})
       refuse(id, "needs --target=ga144");
     if (options.target != &mpiTarget)
       refuse(OPT_map, "needs --target=ga144 or --target=mpi");
@@ -487,6 +503,8 @@ void Reader::refuseMisplaced() {
              options.file + "' is not");
   if (isImage)
     refuse(OPT_check, "needs a source to compare with, not an image");
+  if (isImage || options.kind == FileKind::Assembly)
+    refuse(OPT_prove, "needs a source to compare with");
   if (options.command == Command::Compile && !isNative &&
       !is_contained({"asm", "aforth", "image", "boot"}, options.emit)) {
     refuse(OPT_map, "needs --emit=asm, aforth, image or boot");
@@ -506,6 +524,7 @@ Expected<Options> Reader::read() {
   readTarget();
   readValues();
   readMachine();
+  readLimits();
   readBoard();
   readProcesses();
   if (options.target && options.command == Command::Compile)

@@ -10,15 +10,12 @@
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Import/Scheme.h"
 #include "espalier/Pipelines/Pipelines.h"
-#include "espalier/Target/GA144/Boot.h"
 #include "espalier/Target/Toolkit/Machine.h"
+#include "target/GA144/Boot.h"
 
 namespace espalier::driver {
 
 struct TargetInfo;
-
-/// MLIR and LLVM recurse along long expressions and chains of calls.
-constexpr unsigned compilerStackBytes = 1U << 29;
 
 enum class Command : uint8_t {
   Run,
@@ -58,6 +55,7 @@ struct Options {
   bool map = false;
   bool remarks = false;
   std::optional<uint64_t> heapWords;
+  ImportLimits importLimits;
 
   toolkit::Machine machine;
   /// The parameters of `machine` that were given, as Machine::set takes them.
@@ -94,6 +92,7 @@ struct Options {
   std::optional<uint64_t> maxTime;
   bool trace = false;
   std::optional<uint64_t> randomState;
+  std::optional<uint64_t> randomSpeeds;
   std::string rom;
 
   ga144::BootMode boot = ga144::BootMode::Async;

@@ -15,6 +15,7 @@ def CompileOnly : OptionGroup<"compile">, HelpText<"WITH 'compile'">;
 def Running : OptionGroup<"running">, HelpText<"HOW TO RUN">;
 def Emulator : OptionGroup<"emulator">, Group<Running>,
                HelpText<"ON AN EMULATED GA144">;
+def Limits : OptionGroup<"limits">, HelpText<"LIMITS">;
 def Board : OptionGroup<"board">, HelpText<"FOR A GA144 BOARD">;
 def Toolkit : OptionGroup<"toolkit">, HelpText<"WITH --target=toolkit">;
 def Library : OptionGroup<"library">, Group<CompileOnly>,
@@ -58,6 +59,8 @@ def plain_placement : Switch<"plain-placement", Compiling,
     "Place as if all messages mattered alike, for comparison">;
 def strict_partitions : Switch<"strict-partitions", Compiling,
     "Fail rather than split an annotated partition">;
+def prove : Switch<"prove", Compiling,
+                   "Prove each block of GA144 code against its source">;
 defm seed : Valued<"seed", "N", Compiling, "Seed the searches (default 1)">;
 def keep_computation : Switch<"keep-computation", Compiling,
     "Treat initial data as unknown and final values as live">;
@@ -117,6 +120,19 @@ defm max_steps : Valued<"max-steps", "N", Running,
     "Stop an emulated or interpreted run after N steps">;
 defm max_depth : Valued<"max-depth", "N", Running,
                         "Stop a run whose calls nest deeper than N">;
+defm max_elements : Valued<"max-elements", "N", Running,
+    "Stop an interpreted run whose arrays have more elements">;
+
+defm max_source : Valued<"max-source", "MIB", Limits,
+                         "The size of a source file (default 64)">;
+defm max_nesting : Valued<"max-nesting", "N", Limits,
+                          "Levels of brackets and statements (default 1000)">;
+defm max_static_steps : Valued<"max-static-steps", "N", Limits,
+    "Steps of evaluation while compiling (default 400000000)">;
+defm max_static_memory : Valued<"max-static-memory", "MIB", Limits,
+                                "The data that it makes (default 1024)">;
+defm max_ops : Valued<"max-ops", "N", Limits,
+                      "Operations in the program (default 2000000)">;
 
 defm state : Valued<"state", "FILE", Emulator,
                     "Write the nodes' final states as JSON">;
@@ -125,6 +141,8 @@ defm pins : Valued<"pins", "FILE", Emulator,
 defm vcd : Valued<"vcd", "FILE", Emulator, "Write the pins as a VCD">;
 defm max_time : Valued<"max-time", "TIME", Emulator,
                        "End the run normally at this emulated time, as 2.5ms">;
+defm random_speeds : Valued<"random-speeds", "SEED", Emulator,
+                            "Slow each node down by an amount of its own">;
 defm rom : Valued<"rom", "FILE", Emulator, "Load the nodes' ROM">;
 defm random_state : Valued<"random-state", "SEED", Emulator,
     "Start from random registers, stacks and unused RAM">;

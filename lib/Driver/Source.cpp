@@ -8,31 +8,30 @@
 
 #include "Target.h"
 #include "espalier/Import/Chlorophyll.h"
-#include "espalier/Import/GA144.h"
-#include "espalier/Import/Toolkit.h"
+#include "lib/Import/GA144.h"
+#include "lib/Import/Toolkit.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
+#include "target/Host/Files.h"
 #include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
 using namespace espalier;
 using namespace espalier::driver;
 
-/// MLIR parses, verifies and prints by recursion, with no limit of its own.
-static constexpr unsigned maxNesting = 1000;
-
-FailureOr<StringRef> driver::addFile(StringRef path, llvm::SourceMgr &sources) {
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+FailureOr<StringRef> driver::addFile(StringRef path, llvm::SourceMgr &sources,
+                                     uint64_t mostBytes, StringRef option) {
+  auto buffer = host::readFile(path, mostBytes, option);
   if (!buffer)
-    return reportError("cannot read '" + path +
-                       "': " + buffer.getError().message());
+    return reportError(toString(buffer.takeError()));
   StringRef text = (*buffer)->getBuffer();
   sources.AddNewSourceBuffer(std::move(*buffer), SMLoc());
   return text;
 }
 
-/// Returns the bracket of MLIR `text` that is nested too deeply, if any.
-static const char *findDeepNesting(StringRef text) {
+/// Returns the bracket of MLIR `text` that is nested too deeply, if any. MLIR
+/// parses, verifies and prints by recursion, with no limit of its own.
+static const char *findDeepNesting(StringRef text, unsigned maxNesting) {
   unsigned depth = 0;
   for (; !text.empty(); text = text.substr(1)) {
     if (text.starts_with("//")) {
@@ -54,7 +53,8 @@ static const char *findDeepNesting(StringRef text) {
 }
 
 static OwningOpRef<ModuleOp> importMLIR(llvm::SourceMgr &sources,
-                                        MLIRContext &context) {
+                                        MLIRContext &context,
+                                        unsigned maxNesting) {
   const llvm::MemoryBuffer &file =
       *sources.getMemoryBuffer(sources.getMainFileID());
   StringRef text = file.getBuffer();
@@ -64,12 +64,13 @@ static OwningOpRef<ModuleOp> importMLIR(llvm::SourceMgr &sources,
     return nullptr;
   }
   if (const char *bracket =
-          isBytecode(file) ? nullptr : findDeepNesting(text)) {
+          isBytecode(file) ? nullptr : findDeepNesting(text, maxNesting)) {
     auto [line, column] =
         sources.getLineAndColumn(SMLoc::getFromPointer(bracket));
     emitError(
         FileLineColLoc::get(&context, file.getBufferIdentifier(), line, column))
-        << "brackets are nested more than " << maxNesting << " deep";
+        << "brackets are nested more than " << maxNesting
+        << " deep; --max-nesting raises the limit";
     return nullptr;
   }
   text.consume_front("\xEF\xBB\xBF");
@@ -84,6 +85,7 @@ OwningOpRef<ModuleOp> driver::importSource(const Options &options,
   if (kind == FileKind::Scheme) {
     SchemeOptions scheme = options.target->scheme;
     scheme.heapWords = int64_t(options.heapWords.value_or(scheme.heapWords));
+    scheme.limits = options.importLimits;
     scheme.remarks = options.remarks;
     scheme.function = options.function;
     scheme.arguments = options.arguments;
@@ -94,8 +96,8 @@ OwningOpRef<ModuleOp> driver::importSource(const Options &options,
         *sources.getMemoryBuffer(sources.getMainFileID()), options.machine,
         &context);
   if (kind == FileKind::Chlorophyll)
-    return importChlorophyll(sources, &context);
+    return importChlorophyll(sources, &context, options.importLimits);
   if (kind == FileKind::Assembly)
     return importAssembly(sources, &context);
-  return importMLIR(sources, context);
+  return importMLIR(sources, context, options.importLimits.nesting);
 }

@@ -13,9 +13,11 @@
 namespace espalier::driver {
 
 /// Adds the file at `path` to `sources`, so that diagnostics can quote it.
-/// Returns its contents.
+/// Returns its contents. The limit is as for `host::readFile`.
 mlir::FailureOr<llvm::StringRef> addFile(llvm::StringRef path,
-                                         llvm::SourceMgr &sources);
+                                         llvm::SourceMgr &sources,
+                                         uint64_t mostBytes = uint64_t(1) << 30,
+                                         llvm::StringRef option = {});
 
 /// Translates the main file of `sources`, which is not an image. Returns null
 /// after a diagnostic.

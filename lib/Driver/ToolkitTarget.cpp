@@ -6,11 +6,11 @@
 
 #include "Target.h"
 
-#include "espalier/Dialect/Interpreter/Toolkit.h"
-#include "espalier/Import/Toolkit.h"
+#include "dialects/Interpreter/Toolkit.h"
 #include "espalier/Pipelines/Toolkit.h"
-#include "espalier/Target/Toolkit/Assembly.h"
 #include "lib/Debug/Debugger.h"
+#include "lib/Import/Toolkit.h"
+#include "target/Toolkit/Assembly.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Export/GA144.h"
+#include "GA144.h"
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Target/GA144/Serial.h"
+#include "dialects/F18A/F18AProgram.h"
+#include "target/GA144/Serial.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Import/GA144.h"
+#include "GA144.h"
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Target/GA144/Assembly.h"
+#include "dialects/F18A/F18AProgram.h"
+#include "target/GA144/Assembly.h"
 
 #include "mlir/IR/Builders.h"
 

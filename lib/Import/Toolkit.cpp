@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Import/Toolkit.h"
+#include "Toolkit.h"
 
-#include "espalier/Target/Toolkit/Assembly.h"
+#include "target/Toolkit/Assembly.h"
 
 #include "mlir/IR/Builders.h"
 

@@ -6,11 +6,11 @@
 
 #include "espalier/Import/Translations.h"
 
+#include "GA144.h"
+#include "Toolkit.h"
 #include "espalier/Import/Chlorophyll.h"
-#include "espalier/Import/GA144.h"
 #include "espalier/Import/Scheme.h"
-#include "espalier/Import/Toolkit.h"
-#include "espalier/Target/GA144/Assembly.h"
+#include "target/GA144/Assembly.h"
 
 #include "mlir/Tools/mlir-translate/Translation.h"
 
@@ -38,7 +38,9 @@ static void registerImporter(StringRef name, StringRef description,
 
 void espalier::registerImportTranslations() {
   registerImporter("import-chlorophyll", "Translate Chlorophyll to MLIR",
-                   importChlorophyll);
+                   [](llvm::SourceMgr &sources, MLIRContext *context) {
+                     return importChlorophyll(sources, context);
+                   });
   registerImporter("import-scheme", "Translate Scheme to MLIR",
                    [](llvm::SourceMgr &sources, MLIRContext *context) {
                      return importScheme(sources, context);

@@ -15,6 +15,7 @@
 #include "espalier/Passes/PartialEvaluation/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "espalier/Passes/Processes/Passes.h"
+#include "espalier/Passes/Prove/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Separate/Passes.h"
@@ -87,7 +88,6 @@ static void addRegions(OpPassManager &pm, const PipelineOptions &options) {
 
 static void addCodeGeneration(OpPassManager &pm, const PipelineOptions &options,
                               unsigned effort) {
-  pm.addPass(createLowerToWords());
   f18a::LowerToF18AOptions lowering;
   lowering.objective = llvm::StringSwitch<f18a::Objective>(options.objective)
                            .Case("size", f18a::Objective::Size)
@@ -129,11 +129,13 @@ static void addFitting(OpPassManager &pm, const PipelineOptions &options) {
       fit.backEnd.emplace_back(ModuleOp::getOperationName());
   backEnd.addPass(createSeparate());
   backEnd.addPass(createPollSelects());
+  backEnd.addPass(createLowerToWords());
   addCodeGeneration(backEnd, options, /*effort=*/1);
   if (options.optLevel > 1) {
     OpPassManager &full =
         fit.fullBackEnd.emplace_back(ModuleOp::getOperationName());
     full.addPass(createSeparate());
+    full.addPass(createLowerToWords());
     addFinalCode(full, options);
   }
   if (!options.tradeOff &&
@@ -206,5 +208,11 @@ void espalier::buildGA144Pipeline(OpPassManager &pm,
   pm.addPass(createPollSelects());
   if (from == Stage::Network)
     pm.addPass(createSplitIntegers());
-  addFinalCode(pm, options);
+  pm.addPass(createLowerToWords());
+  if (!options.prove)
+    return addFinalCode(pm, options);
+  ProveOptions proof;
+  addFinalCode(proof.backEnd.emplace_back(ModuleOp::getOperationName()),
+               options);
+  pm.addPass(createProve(proof));
 }

@@ -22,6 +22,7 @@
 #include "espalier/Passes/Partition/Passes.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "espalier/Passes/Processes/Passes.h"
+#include "espalier/Passes/Prove/Passes.h"
 #include "espalier/Passes/Regions/Passes.h"
 #include "espalier/Passes/Route/Passes.h"
 #include "espalier/Passes/Select/Passes.h"
@@ -72,6 +73,8 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
   Option<bool> strictPartitions{
       *this, "strict-partitions", llvm::cl::init(false),
       llvm::cl::desc("Fail rather than split an annotated partition")};
+  Option<bool> prove{*this, "prove", llvm::cl::init(false),
+                     llvm::cl::desc("Prove the GA144's final code with Z3")};
   Option<bool> serial{
       *this, "serial", llvm::cl::init(false),
       llvm::cl::desc("Read and write through the GA144's serial driver")};
@@ -86,6 +89,7 @@ struct TextualOptions : PassPipelineOptions<TextualOptions> {
     options.seed = seed;
     options.keepComputation = keepComputation;
     options.strictPartitions = strictPartitions;
+    options.prove = prove;
     options.serial = serial;
     options.cacheDirectory = cacheDirectory;
     return options;
@@ -111,6 +115,7 @@ void espalier::registerPasses() {
   registerProcessesPasses();
   f18a::registerF18APasses();
   registerSuperoptimizePasses();
+  registerProvePasses();
   registerMathPasses();
   registerNativePasses();
   registerVectorizePasses();

@@ -6,9 +6,9 @@
 
 #include "Report.h"
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Target/GA144/Assembly.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "dialects/F18A/F18AProgram.h"
+#include "target/GA144/Assembly.h"
+#include "target/GA144/Packer.h"
 
 using namespace mlir;
 using namespace espalier;

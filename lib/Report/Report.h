@@ -12,12 +12,12 @@
 #ifndef ESPALIER_LIB_REPORT_REPORT_H
 #define ESPALIER_LIB_REPORT_REPORT_H
 
-#include "espalier/Dialect/Interpreter/Chip.h"
+#include "dialects/Interpreter/Chip.h"
+#include "dialects/Toolkit/ToolkitProgram.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
-#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
-#include "espalier/Target/Toolkit/Emulator.h"
 #include "lib/Support/SourceLines.h"
 #include "mlir/Pass/PassManager.h"
+#include "target/Toolkit/Emulator.h"
 #include "llvm/Support/JSON.h"
 
 namespace espalier::report {

@@ -7,8 +7,8 @@
 #include "Report.h"
 
 #include "espalier/Passes/Select/Passes.h"
-#include "espalier/Target/Toolkit/Assembly.h"
 #include "espalier/Target/Toolkit/Field.h"
+#include "target/Toolkit/Assembly.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;

@@ -9,8 +9,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Passes/Decompose/Passes.h"
 #include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -30,6 +30,8 @@ using namespace espalier;
 
 /// Each costs one evaluation.
 constexpr size_t maxCandidates = 48;
+/// The ops that all evaluations together may leave.
+constexpr int64_t maxTrialOps = 250'000;
 
 /// What identifies the core that `op` is tied to, if it is: an array, a stream,
 /// a port, a partition or a pin's core.
@@ -158,7 +160,7 @@ struct ShareFunctionsPass
   }
 
   /// How crowded the module would be after evaluation; nothing if that fails.
-  std::optional<Size> evaluate(ModuleOp module) {
+  std::optional<Size> evaluate(ModuleOp module, int64_t &opsLeft) {
     // The real evaluation comes later, and says all there is to say.
     ScopedSilence silence(&getContext());
     // A nested pipeline can only run on an op inside the pass's own.
@@ -166,6 +168,7 @@ struct ShareFunctionsPass
     module.push_back(*trial);
     if (failed(runPipeline(evaluation.front(), *trial)))
       return std::nullopt;
+    trial->walk([&](Operation *) { --opsLeft; });
     // Messages and relays take several times as much as the code itself.
     spatial::FabricAttr fabric = spatial::getFabric(module);
     Size whole =
@@ -180,12 +183,13 @@ struct ShareFunctionsPass
     if (failed(requireFabric(module)))
       return failure();
     SmallVector<func::FuncOp> candidates = findCandidates(module);
-    Size least = candidates.empty() ? 0 : evaluate(module).value_or(0);
+    int64_t opsLeft = maxTrialOps;
+    Size least = candidates.empty() ? 0 : evaluate(module, opsLeft).value_or(0);
     for (func::FuncOp function : candidates) {
-      if (least == 0)
+      if (least == 0 || opsLeft < 0)
         break;
       function.setNoInline(true);
-      Size crowding = evaluate(module).value_or(least);
+      Size crowding = evaluate(module, opsLeft).value_or(least);
       function.setNoInline(crowding < least);
       least = std::min(least, crowding);
     }

@@ -6,7 +6,7 @@
 
 #include "Code.h"
 
-#include "espalier/Target/GA144/Packer.h"
+#include "target/GA144/Packer.h"
 
 using namespace espalier;
 using namespace espalier::f18a;

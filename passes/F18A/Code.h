@@ -7,7 +7,7 @@
 #ifndef ESPALIER_PASSES_F18A_CODE_H
 #define ESPALIER_PASSES_F18A_CODE_H
 
-#include "espalier/Target/GA144/Program.h"
+#include "target/GA144/Program.h"
 
 namespace espalier::f18a::codegen {
 

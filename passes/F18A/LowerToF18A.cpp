@@ -6,13 +6,13 @@
 
 #include "CodeCache.h"
 
+#include "dialects/Dataflow/WideStreams.h"
+#include "dialects/F18A/F18AProgram.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/Dataflow/WideStreams.h"
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Target/GA144/Pins.h"
 #include "passes/Common/PortPromises.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Transfers.h"
+#include "target/GA144/Pins.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -6,8 +6,8 @@
 
 #include "Selector.h"
 
-#include "espalier/Dialect/F18A/F18AWords.h"
-#include "espalier/Target/GA144/Pins.h"
+#include "dialects/F18A/F18AWords.h"
+#include "target/GA144/Pins.h"
 
 #include "llvm/ADT/TypeSwitch.h"
 

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Fit/FitModule.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"

@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/F18A/F18AOps.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
 #include "espalier/Passes/Legalize/Passes.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

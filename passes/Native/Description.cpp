@@ -7,7 +7,7 @@
 #include "Messages.h"
 #include "Network.h"
 
-#include "espalier/Dialect/Dataflow/WideStreams.h"
+#include "dialects/Dataflow/WideStreams.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;

@@ -5,13 +5,13 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Parallelize/Trial.h"
+#include "dialects/F18A/F18AProgram.h"
+#include "dialects/Interpreter/Chip.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/F18A/F18AProgram.h"
-#include "espalier/Dialect/Interpreter/Chip.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
-#include "espalier/Target/GA144/Packer.h"
 #include "passes/Common/Random.h"
 #include "passes/Common/Residual.h"
+#include "target/GA144/Packer.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -18,6 +18,9 @@ using namespace espalier::pe;
 
 /// How deep calls and regions are followed, which bounds the native stack.
 constexpr unsigned maxDepth = 512;
+/// Regions go on to the depth that a front end allows, since what one that is
+/// left alone uses has to be in memory, and all around it is evaluated again.
+constexpr unsigned maxRegionDepth = 1280;
 /// Inlining is not optional on most targets, so it may overdraw both budgets.
 constexpr int64_t inliningWork = 1 << 21, inliningSize = 1 << 19;
 /// The residual ops that recursion may unfold to, however small the budget.
@@ -119,7 +122,7 @@ LogicalResult Specializer::evaluate(Operation *op) {
     return success();
   }
   auto evaluable = dyn_cast<EvaluableOpInterface>(op);
-  if (evaluable && (op->getNumRegions() == 0 || depth < maxDepth))
+  if (evaluable && (op->getNumRegions() == 0 || depth < maxRegionDepth))
     return evaluable.partiallyEvaluate(*this);
   residualize(op);
   return success();

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"
 #include "passes/Partition/ProgramGraph.h"

@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "passes/Common/Actors.h"
 #include "passes/Common/Residual.h"
 #include "passes/Common/Scopes.h"

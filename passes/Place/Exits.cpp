@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Place.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "passes/Common/Residual.h"
 
 using namespace mlir;

@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "passes/Place/Place.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Passes/Place/Passes.h"
 #include "passes/Common/LocatedError.h"
 #include "passes/Common/Residual.h"

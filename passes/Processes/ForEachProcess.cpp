@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Passes/Processes/Passes.h"
 
 namespace espalier {

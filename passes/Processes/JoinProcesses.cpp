@@ -6,8 +6,8 @@
 
 #include "FloorplanProblem.h"
 #include "LinkBuilder.h"
-#include "espalier/Dialect/Dataflow/WideStreams.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Dataflow/WideStreams.h"
+#include "dialects/Spatial/PortOps.h"
 #include "espalier/Passes/Processes/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "passes/Common/Residual.h"

@@ -10,11 +10,11 @@
 //===----------------------------------------------------------------------===//
 
 #include "LinkBuilder.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
-#include "espalier/Target/Host/Limbs.h"
+#include "dialects/Spatial/PortOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "target/Host/Limbs.h"
 
 using namespace mlir;
 using namespace espalier;

@@ -8,7 +8,7 @@
 #define ESPALIER_PASSES_PROCESSES_PROCESSGRAPH_H
 
 #include "LinkBuilder.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

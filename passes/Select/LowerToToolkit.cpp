@@ -6,7 +6,7 @@
 
 #include "Selection.h"
 
-#include "espalier/Dialect/Toolkit/ToolkitProgram.h"
+#include "dialects/Toolkit/ToolkitProgram.h"
 #include "espalier/Passes/Select/Passes.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

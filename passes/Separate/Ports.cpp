@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Ports.h"
-#include "espalier/Dialect/Spatial/PortOps.h"
+#include "dialects/Spatial/PortOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/TypeSwitch.h"
 

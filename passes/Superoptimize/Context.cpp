@@ -7,7 +7,7 @@
 #include "Context.h"
 #include "Frequency.h"
 
-#include "espalier/Target/GA144/Packer.h"
+#include "target/GA144/Packer.h"
 
 #include "llvm/ADT/STLExtras.h"
 

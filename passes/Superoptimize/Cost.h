@@ -9,7 +9,7 @@
 
 #include "Window.h"
 
-#include "espalier/Target/GA144/Packer.h"
+#include "target/GA144/Packer.h"
 
 namespace espalier::superopt {
 

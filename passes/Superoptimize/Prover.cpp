@@ -13,10 +13,10 @@
 
 #include "Prover.h"
 
+#include "passes/Common/Symbol.h"
 #include "llvm/ADT/STLExtras.h"
 
 #include <map>
-#include <z3++.h>
 
 using namespace espalier;
 using namespace espalier::superopt;
@@ -71,14 +71,6 @@ public:
 
 private:
   std::map<Input, z3::expr> used;
-};
-
-/// A bit-vector that is only ever copied: the move assignment of z3::expr leaks
-/// the term that it overwrites.
-struct Symbol : z3::expr {
-  Symbol(const z3::expr &term) : z3::expr(term) {}
-  Symbol(const Symbol &) = default;
-  Symbol &operator=(const Symbol &) = default;
 };
 
 struct Transfer {

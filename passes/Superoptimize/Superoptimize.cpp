@@ -7,7 +7,7 @@
 #include "Progress.h"
 #include "Superoptimizer.h"
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
+#include "dialects/F18A/F18AProgram.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Threading.h"

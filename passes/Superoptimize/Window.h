@@ -9,8 +9,8 @@
 
 #include "Facts.h"
 
-#include "espalier/Target/GA144/Program.h"
-#include "espalier/Target/GA144/Semantics.h"
+#include "target/GA144/Program.h"
+#include "target/GA144/Semantics.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"

@@ -8,9 +8,9 @@
 #define ESPALIER_PASSES_WIDEN_LAYOUTS_H
 
 #include "espalier/Target/GA144/ISA.h"
-#include "espalier/Target/Host/Limbs.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
+#include "target/Host/Limbs.h"
 
 namespace espalier::widen {
 

@@ -7,7 +7,7 @@
 #ifndef ESPALIER_PASSES_WIDEN_SPLITTER_H
 #define ESPALIER_PASSES_WIDEN_SPLITTER_H
 
-#include "espalier/Dialect/Dataflow/WideStreams.h"
+#include "dialects/Dataflow/WideStreams.h"
 #include "mlir/IR/IRMapping.h"
 #include "passes/Widen/LimbBuilder.h"
 

@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "NodeAssembler.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "Packer.h"
 
 #include "llvm/ADT/StringSwitch.h"
 

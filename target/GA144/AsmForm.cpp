@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "NodeAssembler.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "Packer.h"
 
 #include "llvm/Support/FormatVariadic.h"
 

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Assembly.h"
 #include "NodeAssembler.h"
-#include "espalier/Target/GA144/Assembly.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "Packer.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -6,6 +6,7 @@
 
 #include "AssemblyLexer.h"
 
+#include "target/Host/Files.h"
 #include "llvm/ADT/APInt.h"
 #include "llvm/ADT/SmallString.h"
 #include "llvm/Support/Path.h"
@@ -75,10 +76,9 @@ Error Lexer::include(const Token &token, StringRef name, unsigned buffer,
     path = llvm::sys::path::parent_path(
         sources.getMemoryBuffer(buffer)->getBufferIdentifier());
   llvm::sys::path::append(path, name);
-  auto file = llvm::MemoryBuffer::getFile(path);
+  auto file = host::readFile(path);
   if (!file)
-    return token.fail("cannot read '" + path +
-                      "': " + file.getError().message());
+    return token.fail(toString(file.takeError()));
   return readBuffer(sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc()),
                     depth + 1);
 }

@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_GA144_ASSEMBLYLEXER_H
 #define ESPALIER_TARGET_GA144_ASSEMBLYLEXER_H
 
-#include "espalier/Target/GA144/Program.h"
+#include "Program.h"
 
 #include "llvm/Support/SourceMgr.h"
 

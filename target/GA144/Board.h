@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_GA144_BOARD_H
 #define ESPALIER_TARGET_GA144_BOARD_H
 
-#include "espalier/Target/GA144/Pins.h"
+#include "Pins.h"
 
 namespace espalier::ga144 {
 

@@ -11,7 +11,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Boot.h"
+#include "Boot.h"
 
 #include "espalier/Target/Host/Streams.h"
 

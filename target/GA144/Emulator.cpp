@@ -35,7 +35,10 @@ Chip::Chip(const Image &image, const RunOptions &options)
     : image(image), options(options), nodes(numNodes),
       board(options.recordsPins), stimulus(options.stimulus) {
   std::mt19937_64 random(options.randomSeed.value_or(0));
+  std::mt19937_64 speeds(options.speedSeed.value_or(0));
   for (auto [index, node] : llvm::enumerate(nodes)) {
+    if (options.speedSeed)
+      node.lag = speeds() % (2 * getTicks(Opcode::Fetch));
     node.id = NodeId::fromIndex(index);
     for (Port port : allPorts)
       if (std::optional<NodeId> neighbor = node.id.getNeighbor(port))

@@ -90,7 +90,8 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE bool Chip::runMemoryOpcode(Node &node,
 void Chip::skipIdleTurns(Node &node) const {
   if (isInOrder)
     return;
-  Ticks turn = getTicks(Opcode::MicroNext) + node.slot * getTicks(Opcode::Nop);
+  Ticks turn = node.getDuration(Opcode::MicroNext) +
+               node.slot * node.getDuration(Opcode::Nop);
   uint64_t turns =
       std::min<uint64_t>(node.r, (options.timeLimit - node.time) / turn);
   node.r -= turns;
@@ -145,14 +146,14 @@ void Chip::runNode(Node &node) {
       return;
     if (LLVM_UNLIKELY(isWatched))
       report(node, opcode, slot);
-    node.time += getTicks(opcode);
+    node.time += node.getDuration(opcode);
     ++node.instructions;
   }
   schedule(Event::Kind::Resume, node, node.time);
 }
 
 void Chip::report(const Node &node, Opcode opcode, unsigned slot) const {
-  Ticks end = node.time + getTicks(opcode);
+  Ticks end = node.time + node.getDuration(opcode);
   if (options.observer)
     options.observer->ran(node.id, opcode, {node.wordAddress, slot},
                           node.getNextPosition(), end, end - node.idleTime);

@@ -6,8 +6,8 @@
 
 #include "Firmware.h"
 
-#include "espalier/Target/GA144/Assembly.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "Assembly.h"
+#include "Packer.h"
 
 using namespace espalier;
 using namespace espalier::ga144;

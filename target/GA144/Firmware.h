@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_GA144_FIRMWARE_H
 #define ESPALIER_TARGET_GA144_FIRMWARE_H
 
-#include "espalier/Target/GA144/Boot.h"
+#include "Boot.h"
 
 namespace espalier::ga144 {
 

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Emulator.h"
+#include "Emulator.h"
 
 using namespace espalier;
 using namespace espalier::ga144;

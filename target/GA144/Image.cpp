@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Image.h"
+#include "Image.h"
 
-#include "espalier/Target/Host/Limbs.h"
 #include "target/Host/JSONReader.h"
+#include "target/Host/Limbs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

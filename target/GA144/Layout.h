@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_GA144_LAYOUT_H
 #define ESPALIER_TARGET_GA144_LAYOUT_H
 
-#include "espalier/Target/GA144/Packer.h"
+#include "Packer.h"
 
 #include "llvm/ADT/SmallBitVector.h"
 

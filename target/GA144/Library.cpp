@@ -4,12 +4,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Library.h"
+#include "Library.h"
 
+#include "Emulator.h"
 #include "NodeAssembler.h"
+#include "Packer.h"
 #include "StackEffects.h"
-#include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Packer.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"

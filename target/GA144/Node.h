@@ -7,8 +7,8 @@
 #ifndef ESPALIER_TARGET_GA144_NODE_H
 #define ESPALIER_TARGET_GA144_NODE_H
 
-#include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Semantics.h"
+#include "Emulator.h"
+#include "Semantics.h"
 #include "espalier/Target/Host/Errors.h"
 
 #include <bitset>
@@ -42,6 +42,7 @@ struct Node : Registers<Word>, WordArithmetic {
     isDefined[address % ramWords] = true;
   }
   bool isExtended() const { return p & extendedBit; }
+  Ticks getDuration(Opcode opcode) const { return getTicks(opcode) + lag; }
   CodePosition getNextPosition() const {
     return slot == numSlots ? CodePosition{p, 0}
                             : CodePosition{wordAddress, slot};
@@ -60,6 +61,8 @@ struct Node : Registers<Word>, WordArithmetic {
 
   /// When the next opcode starts, or when the node began to wait.
   Ticks time = 0;
+  /// What each opcode takes beyond its usual time.
+  Ticks lag = 0;
   Word p = 0;
   /// The instruction word, where it came from, and its next slot.
   Word word = 0;

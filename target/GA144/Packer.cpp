@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Packer.h"
+#include "Packer.h"
 
 #include "Layout.h"
 #include "espalier/Target/Host/Errors.h"

@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Peripherals.h"
+#include "Peripherals.h"
 
-#include "espalier/Target/GA144/Boot.h"
+#include "Boot.h"
 
 #include <cmath>
 #include <utility>

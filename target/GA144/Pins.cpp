@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Pins.h"
+#include "Pins.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -4,10 +4,10 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/GA144/Serial.h"
+#include "Serial.h"
 
 #include "Firmware.h"
-#include "espalier/Target/Host/Limbs.h"
+#include "target/Host/Limbs.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"

@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_GA144_STACKEFFECTS_H
 #define ESPALIER_TARGET_GA144_STACKEFFECTS_H
 
-#include "espalier/Target/GA144/Program.h"
+#include "Program.h"
 
 namespace espalier::ga144 {
 

@@ -26,7 +26,7 @@ target_compile_options(EspalierRuntime
 target_sources(Espalier PRIVATE $<TARGET_OBJECTS:EspalierRuntime>)
 add_dependencies(Espalier EspalierRuntime)
 
-espalier_add_sources(JSONReader.cpp)
+espalier_add_sources(Files.cpp JSONReader.cpp)
 
 if(MPI_FOUND)
   add_subdirectory(MPI)

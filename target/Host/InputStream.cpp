@@ -9,9 +9,9 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Limbs.h"
 #include "Numbers.h"
 #include "espalier/Target/Host/Errors.h"
-#include "espalier/Target/Host/Limbs.h"
 #include "espalier/Target/Host/Streams.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -28,6 +28,8 @@ using namespace espalier::host;
 static constexpr StringLiteral blanks = " \t\v\f";
 static constexpr StringLiteral separators = " \t\v\f,;";
 static constexpr StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+
+static constexpr size_t maxLineBytes = 1 << 28;
 
 static std::string quote(StringRef word) {
   constexpr size_t longest = 40;
@@ -107,6 +109,18 @@ InputStream InputStream::fromStandardInput() {
           "<stdin>"};
 }
 
+Expected<InputStream> InputStream::open(StringRef path) {
+  Expected<sys::fs::file_t> file =
+      sys::fs::is_directory(path)
+          ? errorCodeToError(make_error_code(std::errc::is_a_directory))
+          : sys::fs::openNativeFileForRead(path);
+  if (!file)
+    return createStringError("cannot read '" + path +
+                             "': " + toString(file.takeError()));
+  return InputStream(std::bind_front(sys::fs::readNativeFile, *file),
+                     path.str());
+}
+
 Message InputStream::describe(StringRef place, const Twine &what) const {
   auto column = unsigned(place.data() - text.data() - lineBegin + 1);
   return {name, std::max({lineNumber, onlyLine, 1U}), column, what.str()};
@@ -171,7 +185,11 @@ std::optional<StringRef> InputStream::readLine() {
   size_t end = begin;
   do
     end = std::min(text.find_first_of("\r\n", end), text.size());
-  while (end == text.size() && fetch());
+  while (end == text.size() && end - begin <= maxLineBytes && fetch());
+  if (end - begin > maxLineBytes)
+    failure = {name, lineNumber + 1, 1,
+               "the line is longer than " + utostr(maxLineBytes >> 20) +
+                   " MiB; break it between numbers"};
   if (failure || begin == text.size())
     return std::nullopt;
 

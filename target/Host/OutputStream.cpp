@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/Host/Limbs.h"
+#include "Limbs.h"
 #include "espalier/Target/Host/Streams.h"
 
 #include "llvm/ADT/SmallString.h"

@@ -7,7 +7,7 @@
 #ifndef ESPALIER_TARGET_HOST_PROGRAM_H
 #define ESPALIER_TARGET_HOST_PROGRAM_H
 
-#include "espalier/Target/Host/Runtime.h"
+#include "Runtime.h"
 
 namespace espalier::host {
 

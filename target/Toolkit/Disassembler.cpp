@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Assembly.h"
 #include "AssemblyLexer.h"
-#include "espalier/Target/Toolkit/Assembly.h"
 #include "espalier/Target/Toolkit/Field.h"
 
 #include "llvm/ADT/BitVector.h"

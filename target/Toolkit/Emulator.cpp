@@ -11,12 +11,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/Toolkit/Emulator.h"
+#include "Emulator.h"
 
+#include "Assembly.h"
 #include "HostWords.h"
 #include "Semantics.h"
 #include "Steps.h"
-#include "espalier/Target/Toolkit/Assembly.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -442,7 +442,7 @@ Expected<bool> Emulator::step(uint64_t cycles) {
         return address >= code.size()
                    ? "the program runs past its last instruction"
                    : "the program has not halted, and has reached the limit on "
-                     "steps";
+                     "steps (see --max-steps)";
       });
       break;
     }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/Toolkit/Image.h"
+#include "Image.h"
 
 #include "Encoding.h"
 #include "espalier/Target/Toolkit/Field.h"

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Image.h"
 #include "espalier/Target/Toolkit/Field.h"
-#include "espalier/Target/Toolkit/Image.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/StringMap.h"

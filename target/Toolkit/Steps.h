@@ -12,7 +12,7 @@
 #ifndef ESPALIER_TARGET_TOOLKIT_STEPS_H
 #define ESPALIER_TARGET_TOOLKIT_STEPS_H
 
-#include "espalier/Target/Toolkit/Image.h"
+#include "Image.h"
 
 namespace espalier::toolkit {
 

@@ -28,6 +28,7 @@ def run(command):
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
+        check=False,
     )
     assert result.returncode == 0, f"{command}\n{result.stderr}"
     return result.stdout
@@ -50,7 +51,11 @@ def parse_fragment(text):
         text = f"module attributes {{example.value = {text}}} {{}}"
     command = ["espalier-opt", "--mlir-very-unsafe-disable-verifier-on-parsing"]
     result = subprocess.run(
-        [*command, "--verify-each=false"], input=text, capture_output=True, text=True
+        [*command, "--verify-each=false"],
+        input=text,
+        capture_output=True,
+        text=True,
+        check=False,
     )
     errors = re.findall("error: (.*)", result.stderr)
     assert all("undeclared SSA value" in error for error in errors), result.stderr

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Driver/Driver.h"
+#include "lib/Driver/Driver.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/PrettyStackTrace.h"
 

@@ -7,6 +7,7 @@
 #ifndef ESPALIER_IMPORT_CHLOROPHYLL_H
 #define ESPALIER_IMPORT_CHLOROPHYLL_H
 
+#include "espalier/Import/Limits.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
@@ -20,8 +21,9 @@ namespace espalier {
 /// module with a `@main : () -> ()`, loading the dialects that it needs.
 /// Reports to the context's diagnostic handler, and returns null after an
 /// error. The language is described in docs/chlorophyll.md.
-mlir::OwningOpRef<mlir::ModuleOp> importChlorophyll(llvm::SourceMgr &sources,
-                                                    mlir::MLIRContext *context);
+mlir::OwningOpRef<mlir::ModuleOp>
+importChlorophyll(llvm::SourceMgr &sources, mlir::MLIRContext *context,
+                  const ImportLimits &limits = {});
 
 /// Prints that program with the place that each variable and operator has in
 /// `compiled`, and with the pins. `compiled` is the `spatial.network` that the

@@ -7,6 +7,7 @@
 #ifndef ESPALIER_IMPORT_SCHEME_H
 #define ESPALIER_IMPORT_SCHEME_H
 
+#include "espalier/Import/Limits.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 
@@ -41,6 +42,7 @@ struct SchemeOptions {
   /// function, and printing all numbers in its result.
   llvm::StringRef function = {};
   llvm::ArrayRef<SchemeArgument> arguments = {};
+  ImportLimits limits = {};
 };
 
 /// Runs the Scheme program in the main buffer of `sources` as far as it does

@@ -48,6 +48,8 @@ struct PipelineOptions {
   unsigned rows = 8, columns = 18, capacity = 64;
   /// GA144: reads and writes through the serial driver, not the host port.
   bool serial = false;
+  /// GA144: proves the final code, and warns of the blocks that stay unknown.
+  bool prove = false;
   /// Lets Z3 partition small programs, unless `optLevel` is 0.
   bool exactPartitions = true;
   /// Fails rather than splits an annotated partition that is too large.

@@ -223,9 +223,11 @@ void espalier::annotateChlorophyll(llvm::SourceMgr &sources, ModuleOp compiled,
   ScopedDiagnosticHandler silence(compiled.getContext(), [](Diagnostic &) {});
   const llvm::MemoryBuffer &source =
       *sources.getMemoryBuffer(sources.getMainFileID());
+  ImportLimits none = {.nesting = UINT16_MAX, .staticBytes = INT64_MAX};
   ast::File file =
-      *Parser(*tokenize(source, compiled.getContext())).parseFile();
-  Program program = *Checker(file).check();
+      *Parser(*tokenize(source, compiled.getContext()), none.nesting)
+           .parseFile();
+  Program program = *Checker(file, none).check();
   llvm::stable_sort(file.slots, [](const ast::Slot &lhs, const ast::Slot &rhs) {
     return lhs.text.begin() < rhs.text.begin();
   });

@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Checker.h"
+#include "target/Host/Files.h"
 
 #include "espalier/Dialect/F18A/F18AOps.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -17,7 +18,8 @@ namespace espalier::chlorophyll {
 
 /// An index is a word that is not negative.
 static constexpr int64_t maxLength = largestWord + 1;
-static constexpr int64_t maxArrayWords = int64_t{1} << 20;
+/// What the passes may take for a word of an array.
+static constexpr int64_t bytesPerWord = 1024;
 
 void Checker::declareItems() {
   for (const ast::Declaration &declaration : unit->items->variables)
@@ -157,10 +159,9 @@ void Checker::readAssembly(const ast::Function &source, Function &declared) {
     return;
   }
   std::string path = getPathBeside(source.file->loc, source.file->text);
-  auto buffer = llvm::MemoryBuffer::getFile(path);
+  auto buffer = host::readFile(path);
   if (!buffer) {
-    error(source.file->loc)
-        << "cannot read '" << path << "': " << buffer.getError().message();
+    error(source.file->loc) << toString(buffer.takeError());
     return;
   }
   declared.assembly = {path, (*buffer)->getBuffer().str(),
@@ -222,9 +223,11 @@ Variable *Checker::checkVariable(Variable::Kind kind,
     if (!variable->length)
       return nullptr;
     int64_t words = *variable->length * type.type.width;
+    int64_t maxArrayWords = int64_t(limits.staticBytes) / bytesPerWord;
     if (arrayWords + words > maxArrayWords) {
       error(name.loc) << "this brings the program's arrays to "
-                      << arrayWords + words << " words; the limit is "
+                      << arrayWords + words
+                      << " words; --max-static-memory raises the limit of "
                       << maxArrayWords;
       return nullptr;
     }

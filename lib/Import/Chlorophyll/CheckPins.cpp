@@ -6,7 +6,7 @@
 
 #include "Checker.h"
 
-#include "espalier/Target/GA144/Pins.h"
+#include "target/GA144/Pins.h"
 #include "llvm/ADT/StringSwitch.h"
 
 #include <cmath>

@@ -14,6 +14,7 @@
 
 #include "AST.h"
 #include "Program.h"
+#include "espalier/Import/Limits.h"
 
 #include "mlir/IR/Diagnostics.h"
 #include "llvm/ADT/DenseSet.h"
@@ -28,8 +29,8 @@ std::string getPathBeside(mlir::Location loc, llvm::StringRef name);
 /// A method that returns a pointer returns null once an error is reported.
 class Checker {
 public:
-  explicit Checker(const ast::File &file)
-      : file(file),
+  Checker(const ast::File &file, const ImportLimits &limits)
+      : limits(limits), file(file),
         program{.loc = file.loc, .firstFreePartition = file.firstFreePartition},
         top{.items = &file.items} {}
 
@@ -260,6 +261,7 @@ private:
   ExprPtr checkReduce(const ast::Expr &source);
   void checkMapAssignment(const ast::Expr &source, Body &body);
 
+  const ImportLimits &limits;
   const ast::File &file;
   Program program;
   Unit top;

@@ -10,27 +10,31 @@
 #include "Emitter.h"
 #include "Parser.h"
 
+#include "dialects/F18A/F18AWords.h"
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
-#include "espalier/Dialect/F18A/F18AWords.h"
 #include "espalier/Dialect/Spatial/SpatialOps.h"
+#include "lib/Support/DeepStack.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
+using namespace espalier;
 
-OwningOpRef<ModuleOp> espalier::importChlorophyll(llvm::SourceMgr &sources,
-                                                  MLIRContext *context) {
+static OwningOpRef<ModuleOp> translateChlorophyll(llvm::SourceMgr &sources,
+                                                  MLIRContext *context,
+                                                  const ImportLimits &limits) {
   using namespace chlorophyll;
-  FailureOr<std::vector<Token>> tokens =
-      tokenize(*sources.getMemoryBuffer(sources.getMainFileID()), context);
+  FailureOr<std::vector<Token>> tokens = tokenize(
+      *sources.getMemoryBuffer(sources.getMainFileID()), context, limits.ops);
   if (failed(tokens))
     return nullptr;
-  FailureOr<ast::File> file = Parser(std::move(*tokens)).parseFile();
+  FailureOr<ast::File> file =
+      Parser(std::move(*tokens), limits.nesting).parseFile();
   if (failed(file))
     return nullptr;
-  FailureOr<Program> program = Checker(*file).check();
+  FailureOr<Program> program = Checker(*file, limits).check();
   if (failed(program))
     return nullptr;
 
@@ -44,4 +48,11 @@ OwningOpRef<ModuleOp> espalier::importChlorophyll(llvm::SourceMgr &sources,
   if (failed(verify(*module)) || module->walk(checkWord).wasInterrupted())
     return nullptr;
   return module;
+}
+
+OwningOpRef<ModuleOp> espalier::importChlorophyll(llvm::SourceMgr &sources,
+                                                  MLIRContext *context,
+                                                  const ImportLimits &limits) {
+  return runOnDeepStack(
+      [&] { return translateChlorophyll(sources, context, limits); });
 }

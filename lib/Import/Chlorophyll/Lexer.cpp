@@ -191,13 +191,18 @@ FailureOr<Token> Lexer::next() {
 }
 
 FailureOr<std::vector<Token>> tokenize(const llvm::MemoryBuffer &source,
-                                       MLIRContext *context) {
+                                       MLIRContext *context,
+                                       uint64_t mostTokens) {
   Lexer lexer(source, context);
   std::vector<Token> tokens;
   do {
     FailureOr<Token> token = lexer.next();
     if (failed(token))
       return failure();
+    if (tokens.size() == mostTokens)
+      return emitError(token->loc)
+             << "by here the program has more than " << mostTokens
+             << " tokens; --max-ops raises the limit";
     tokens.push_back(*token);
   } while (tokens.back().kind != Token::Kind::End);
   return tokens;

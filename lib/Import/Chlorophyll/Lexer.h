@@ -41,7 +41,8 @@ struct Token {
 
 /// Splits `source` into tokens, the last of which is `End`.
 mlir::FailureOr<std::vector<Token>> tokenize(const llvm::MemoryBuffer &source,
-                                             mlir::MLIRContext *context);
+                                             mlir::MLIRContext *context,
+                                             uint64_t mostTokens = UINT64_MAX);
 
 /// Returns K if `word` has the form `fixK_t`.
 std::optional<unsigned> getFixedPointIntegerBits(llvm::StringRef word);

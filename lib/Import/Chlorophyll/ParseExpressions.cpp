@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Parser.h"
+#include "espalier/Import/Limits.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -54,9 +55,6 @@ static constexpr Spelling prefixOperators[] = {{"+", Operator::Plus},
                                                {"~", Operator::Complement},
                                                {"!", Operator::Not}};
 
-/// Bounds chains such as `a + b + ...`, which nest without parentheses.
-static constexpr unsigned maxHeight = 2048;
-
 static const Spelling *findOperator(ArrayRef<Spelling> table, StringRef text) {
   const auto *found = llvm::find_if(
       table, [&](const Spelling &entry) { return entry.text == text; });
@@ -79,18 +77,22 @@ static ast::ExprPtr makeStep(Kind kind, const Token &token) {
 }
 
 /// Fails if `operand` is null or makes `parent` too high.
-static ParseResult addOperand(ast::Expr &parent, ast::ExprPtr operand) {
+ParseResult Parser::addOperand(ast::Expr &parent, ast::ExprPtr operand) const {
+  // Chains such as `a + b + ...` nest without parentheses.
+  unsigned maxHeight = maxNesting * ImportLimits::formsPerLevel;
   if (!operand)
     return failure();
   parent.height = std::max(parent.height, operand->height + 1);
   parent.operands.push_back(std::move(operand));
   if (parent.height <= maxHeight)
     return success();
-  return emitError(parent.loc) << "this expression chains more than "
-                               << maxHeight << " operators; split it";
+  return emitError(parent.loc)
+         << "this expression chains more than " << maxHeight
+         << " operators; --max-nesting raises the limit";
 }
 
-static ast::ExprPtr withOperand(ast::ExprPtr parent, ast::ExprPtr operand) {
+ast::ExprPtr Parser::withOperand(ast::ExprPtr parent,
+                                 ast::ExprPtr operand) const {
   return addOperand(*parent, std::move(operand)) ? nullptr : std::move(parent);
 }
 

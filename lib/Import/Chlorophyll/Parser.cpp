@@ -13,7 +13,6 @@ using namespace mlir;
 
 namespace espalier::chlorophyll {
 
-static constexpr unsigned maxNesting = 256;
 static constexpr int64_t maxPartition = 65535;
 
 //===----------------------------------------------------------------------===//
@@ -98,7 +97,7 @@ ParseResult Parser::checkNesting() const {
     return success();
   return emitError(peek().loc)
          << "this is nested more than " << maxNesting
-         << " levels deep; move a part into a variable or a function";
+         << " levels deep; --max-nesting raises the limit";
 }
 
 //===----------------------------------------------------------------------===//

@@ -22,7 +22,8 @@ namespace espalier::chlorophyll {
 /// A method that returns a pointer returns null once it has reported an error.
 class Parser {
 public:
-  explicit Parser(std::vector<Token> tokens) : tokens(std::move(tokens)) {}
+  Parser(std::vector<Token> tokens, unsigned maxNesting)
+      : tokens(std::move(tokens)), maxNesting(maxNesting) {}
 
   mlir::FailureOr<ast::File> parseFile();
 
@@ -95,6 +96,8 @@ private:
   ParseResult parseCondition(ast::ExprPtr &condition);
 
   // Expressions: ParseExpressions.cpp.
+  ParseResult addOperand(ast::Expr &parent, ast::ExprPtr operand) const;
+  ast::ExprPtr withOperand(ast::ExprPtr parent, ast::ExprPtr operand) const;
   ParseResult parseInto(ast::ExprPtr &expr);
   ast::ExprPtr parseExpr();
   ast::ExprPtr parseInitialiser();
@@ -114,6 +117,7 @@ private:
 
   std::vector<Token> tokens;
   std::vector<ast::Slot> slots;
+  const unsigned maxNesting;
   size_t position = 0;
   unsigned nesting = 0;
   int64_t firstFreePartition = 0;

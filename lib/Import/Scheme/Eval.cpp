@@ -16,9 +16,7 @@ using namespace espalier::scheme;
 
 /// The work budget of each top-level form. A loop may take a quarter.
 constexpr int64_t workPerForm = 24'000'000;
-/// Beyond these, the program is taken to have run away.
-constexpr int64_t maxSteps = 400'000'000;
-constexpr size_t maxArenaBytes = size_t(1) << 30;
+/// What the stack holds. A recursion has become a function long before.
 constexpr unsigned maxEvalDepth = 120'000;
 /// The callers that a diagnostic names.
 constexpr unsigned maxCallers = 12;
@@ -199,12 +197,18 @@ bool Machine::require(PartialValue condition, const Twine &message) {
 bool Machine::spend(int64_t work) {
   evaluator.spend(work);
   steps += work;
-  if (steps > maxSteps)
-    fail("evaluation at compile time does not end within " + Twine(maxSteps) +
-         " steps");
-  else if (arena.getBytes() > maxArenaBytes)
+  const ImportLimits &limits = options.limits;
+  if (uint64_t(steps) > limits.staticSteps)
+    fail("evaluation at compile time does not end within " +
+         Twine(limits.staticSteps) +
+         " steps; --max-static-steps raises the limit");
+  else if (evaluator.getBuilder().getSize() > int64_t(limits.ops))
+    fail("by here the program has more than " + Twine(limits.ops) +
+         " operations; --max-ops raises the limit");
+  else if (arena.getBytes() > limits.staticBytes)
     fail("evaluation at compile time allocates more than " +
-         Twine(maxArenaBytes >> 20) + " MiB");
+         Twine(limits.staticBytes >> 20) +
+         " MiB; --max-static-memory raises the limit");
   else if (depth > maxEvalDepth)
     fail("evaluation at compile time nests too deeply");
   return !isUnwinding();

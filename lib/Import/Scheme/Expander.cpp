@@ -16,8 +16,9 @@ static constexpr StringLiteral preludeText =
 #include "Embedded/Prelude.inc"
     ;
 
-/// The syntax that macros may make, which is how one that never ends is found.
-constexpr size_t maxSyntaxBytes = size_t(1) << 27;
+/// Syntax gets this part of the static memory, which is how a macro that never
+/// ends is found.
+constexpr unsigned syntaxShare = 8;
 
 Binding Scope::lookup(const Identifier *name) const {
   for (const Scope *scope = this; scope; scope = scope->parent)
@@ -81,8 +82,9 @@ const Syntax *Expander::expandMacros(const Syntax *form, Scope &scope,
       return failMalformed(form);
     if (!binding.rules)
       break;
-    if (pool.getBytes() > maxSyntaxBytes)
-      return fail(form, "the expansion of this macro does not end");
+    if (pool.getBytes() > pool.limits.staticBytes / syntaxShare)
+      return fail(form, "the expansion of this macro does not end; if it does, "
+                        "raise --max-static-memory");
     form = applyRules(binding, form, scope, pool);
   }
   return form;
@@ -120,9 +122,10 @@ Node *Expander::expandCall(const Syntax *form, Scope &scope) {
 
 Node *Expander::expand(const Syntax *form, Scope &scope) {
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  if (depth > maxFormDepth)
-    return fail(form,
-                "macros nest forms more than " + Twine(maxFormDepth) + " deep");
+  if (form->loc && pool.isTooDeep(depth))
+    return fail(form, "macros nest forms more than " +
+                          Twine(pool.getMaxDepth()) +
+                          " deep; --max-nesting raises the limit");
   StringRef special;
   form = expandMacros(form, scope, special);
   if (!form)
@@ -141,8 +144,9 @@ Node *Expander::expand(const Syntax *form, Scope &scope) {
 bool Expander::scan(Forms forms, Scope &scope, Items &items) {
   llvm::SaveAndRestore deeper(depth, depth + 1);
   for (const Syntax *form : forms) {
-    if (depth > maxFormDepth) {
-      fail(form, "the expansion of this macro does not end");
+    if (form->loc && pool.isTooDeep(depth)) {
+      fail(form, "the expansion of this macro does not end; if it does, raise "
+                 "--max-nesting");
       return false;
     }
     StringRef special;

@@ -215,22 +215,32 @@ static void joinOutput(Block *block) {
   }
 }
 
-/// On a target without floats, `(exact (round (read)))` reads an integer.
-static void readIntegerDirectly(arith::FPToSIOp conversion) {
-  Operation *rounding = conversion.getIn().getDefiningOp<math::RoundEvenOp>();
-  Value number = rounding ? rounding->getOperand(0) : conversion.getIn();
-  auto read = number.getDefiningOp<espalier::dataflow::ReadOp>();
-  if (!read || !number.hasOneUse() || !conversion.getIn().hasOneUse())
-    return;
-  OpBuilder builder(read);
-  conversion.replaceAllUsesWith(
-      espalier::dataflow::ReadOp::create(builder, read.getLoc(),
-                                         conversion.getType())
-          .getResult());
-  conversion.erase();
-  if (rounding)
-    rounding->erase();
-  read.erase();
+/// On a target without floats, `(exact (round (read)))` reads an integer. So
+/// does a read whose number is not used.
+static void readIntegersDirectly(func::FuncOp function, Type integer) {
+  SmallVector<espalier::dataflow::ReadOp> reads;
+  function.walk(
+      [&](espalier::dataflow::ReadOp read) { reads.push_back(read); });
+  for (espalier::dataflow::ReadOp read : reads) {
+    SmallVector<Operation *> roundings, conversions;
+    for (Operation *user : read->getUsers()) {
+      if (!isa<math::RoundEvenOp>(user)) {
+        conversions.push_back(user);
+        continue;
+      }
+      roundings.push_back(user);
+      llvm::append_range(conversions, user->getUsers());
+    }
+    if (!llvm::all_of(conversions, llvm::IsaPred<arith::FPToSIOp>))
+      continue;
+    read.getResult().setType(integer);
+    for (Operation *conversion : conversions) {
+      conversion->replaceAllUsesWith(read);
+      conversion->erase();
+    }
+    for (Operation *rounding : roundings)
+      rounding->erase();
+  }
 }
 
 //===----------------------------------------------------------------------===//
@@ -326,7 +336,8 @@ void scheme::finishModule(ModuleOp module, const SchemeOptions &options,
     pe::emitRemarks(function);
     function.walk(joinOutput);
     if (options.integerWidth < 64)
-      function.walk(readIntegerDirectly);
+      readIntegersDirectly(function, IntegerType::get(module.getContext(),
+                                                      options.integerWidth));
   }
   mergeEqualFunctions(module);
   addHeap(module, options, heapWords);

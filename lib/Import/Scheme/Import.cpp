@@ -8,12 +8,12 @@
 
 #include "espalier/Dialect/Dataflow/DataflowOps.h"
 #include "espalier/Dialect/Skeleton/SkeletonOps.h"
+#include "lib/Support/DeepStack.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Verifier.h"
-#include "llvm/Support/thread.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -69,15 +69,12 @@ OwningOpRef<ModuleOp> espalier::importScheme(llvm::SourceMgr &sources,
       primitives,
       [](const Primitive &primitive) -> StringRef { return primitive.name; });
 
-  // The limits on depth are made for this stack, whoever the caller is.
-  constexpr unsigned stackBytes = 1U << 30;
-  OwningOpRef<ModuleOp> module;
-  llvm::thread(std::optional(stackBytes), [&] {
+  return runOnDeepStack([&]() -> OwningOpRef<ModuleOp> {
     Program program;
+    program.syntax.limits = options.limits;
     if (failed(expandProgram(sources, options, context, names, program)))
-      return;
+      return nullptr;
     resolve(program);
-    module = evaluateProgram(program, primitives, options);
-  }).join();
-  return module;
+    return evaluateProgram(program, primitives, options);
+  });
 }

@@ -90,6 +90,7 @@ private:
   }
 
   SyntaxPool &pool;
+  uint64_t numForms = 0;
   StringAttr fileName;
   bool isPrelude;
   StringRef rest;
@@ -284,9 +285,14 @@ const Syntax *FormReader::readToken(Place start) {
 
 const Syntax *FormReader::read() {
   llvm::SaveAndRestore deeper(depth, depth + 1);
-  if (depth > maxFormDepth)
-    return fail(getPlace(),
-                "forms are nested more than " + Twine(maxFormDepth) + " deep");
+  if (!isPrelude && pool.isTooDeep(depth))
+    return fail(getPlace(), "forms are nested more than " +
+                                Twine(pool.getMaxDepth()) +
+                                " deep; --max-nesting raises the limit");
+  if (!isPrelude && ++numForms > pool.limits.ops)
+    return fail(getPlace(), "by here the file has more than " +
+                                Twine(pool.limits.ops) +
+                                " forms; --max-ops raises the limit");
   if (!skipBlanks())
     return nullptr;
   Place start = getPlace();

@@ -6,6 +6,7 @@
 
 #include "Expander.h"
 
+#include "target/Host/Files.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -225,10 +226,10 @@ bool Expander::scanFiles(const Syntax *form, Scope &scope, Items &items) {
         if (!llvm::sys::path::has_extension(path) &&
             !llvm::sys::fs::is_regular_file(path))
           path += ".scm";
-        auto file = llvm::MemoryBuffer::getFile(path);
+        auto file =
+            host::readFile(path, pool.limits.sourceBytes, "--max-source");
         if (!file)
-          return bool(fail(name, "cannot read '" + path +
-                                     "': " + file.getError().message()));
+          return bool(fail(name, toString(file.takeError())));
         unsigned id = sources.AddNewSourceBuffer(std::move(*file), SMLoc());
         auto forms = readForms(*sources.getMemoryBuffer(id), pool, context);
         return succeeded(forms) && scan(*forms, scope, items);

@@ -8,14 +8,12 @@
 #define ESPALIER_LIB_IMPORT_SCHEME_SYNTAX_H
 
 #include "Values.h"
+#include "espalier/Import/Limits.h"
 #include "llvm/Support/SourceMgr.h"
 
 namespace espalier::scheme {
 
 struct Scope;
-
-/// How deep forms may be nested, macros' results included.
-constexpr unsigned maxFormDepth = 10'000;
 
 /// A name as it was written, or as one use of a macro inserted it.
 struct Identifier {
@@ -56,7 +54,14 @@ public:
                            const Syntax *tail = nullptr);
   size_t getBytes() const { return memory.getBytesAllocated(); }
 
+  /// Whether forms are nested too deeply, macros' results included.
+  bool isTooDeep(unsigned depth) const { return depth > getMaxDepth(); }
+  unsigned getMaxDepth() const {
+    return limits.nesting * ImportLimits::formsPerLevel;
+  }
+
   Constants &constants;
+  ImportLimits limits;
 
 private:
   llvm::BumpPtrAllocator memory;

@@ -14,4 +14,4 @@ def answer():
 
 
 threading.Thread(target=answer, daemon=True).start()
-sys.exit(subprocess.run([*sys.argv[2:], f"--port={os.ttyname(far)}"]).returncode)
+sys.exit(subprocess.call([*sys.argv[2:], f"--port={os.ttyname(far)}"]))

@@ -9,9 +9,9 @@ board = subprocess.Popen(
 )
 try:
     port = board.stdout.readline().strip()
-    load = subprocess.run(
+    status = subprocess.call(
         ["espalier", "load", f"--port={port}", *sys.argv[split + 1 :]]
     )
-    sys.exit(load.returncode or board.wait(timeout=120))
+    sys.exit(status or board.wait(timeout=120))
 finally:
     board.kill()

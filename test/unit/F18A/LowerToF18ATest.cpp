@@ -6,15 +6,15 @@
 
 #include "RandomCore.h"
 
-#include "espalier/Dialect/F18A/F18AProgram.h"
+#include "dialects/F18A/F18AProgram.h"
 #include "espalier/Dialect/Interpreter/Interpreter.h"
 #include "espalier/Passes/F18A/Passes.h"
 #include "espalier/Passes/Superoptimize/Passes.h"
 #include "espalier/Pipelines/Pipelines.h"
-#include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Packer.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
+#include "target/GA144/Emulator.h"
+#include "target/GA144/Packer.h"
 
 #include <gtest/gtest.h>
 #include <sstream>

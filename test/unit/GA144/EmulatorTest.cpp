@@ -165,7 +165,7 @@ TEST(GA144Faults, AddWithoutItsNop) {
 TEST(GA144Faults, MissingRomAndUndefinedAddresses) {
   EXPECT_EQ(run("node 5\ndup\n*.17").error,
             "3: node 005 (word 0, slot 1) executes from 0x0b0, which is in "
-            "ROM; of the ROM only the jump at 'warm' is present\n");
+            "ROM; of the ROM only the jump at 'warm' is present (see --rom)\n");
   EXPECT_EQ(run("node 5 /a 0x100\n!").error,
             "2: node 005 (word 0, slot 0) writes to 0x100, an I/O address that "
             "is neither a port nor io\n");
@@ -174,7 +174,8 @@ TEST(GA144Faults, MissingRomAndUndefinedAddresses) {
 TEST(GA144Faults, AWordRunByAnIdleNodeIsTracedToItsSender) {
   EXPECT_EQ(run("node 4 /b east\n0x134b0 !b warm ;").error,
             "2: node 005 (running a word from 'rdl-') executes from 0x0b0, "
-            "which is in ROM; of the ROM only the jump at 'warm' is present\n");
+            "which is in ROM; of the ROM only the jump at 'warm' is present "
+            "(see --rom)\n");
 }
 
 TEST(GA144Faults, RunningOffTheEnd) {

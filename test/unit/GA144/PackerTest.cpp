@@ -5,7 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "TestSupport.h"
-#include "espalier/Target/GA144/Semantics.h"
+#include "target/GA144/Semantics.h"
 
 #include <random>
 

@@ -7,9 +7,9 @@
 #ifndef ESPALIER_TEST_UNIT_GA144_TESTSUPPORT_H
 #define ESPALIER_TEST_UNIT_GA144_TESTSUPPORT_H
 
-#include "espalier/Target/GA144/Assembly.h"
-#include "espalier/Target/GA144/Emulator.h"
-#include "espalier/Target/GA144/Packer.h"
+#include "target/GA144/Assembly.h"
+#include "target/GA144/Emulator.h"
+#include "target/GA144/Packer.h"
 
 #include <gtest/gtest.h>
 

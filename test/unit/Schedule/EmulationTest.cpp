@@ -4,9 +4,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/Toolkit/Emulator.h"
 #include "passes/Common/Random.h"
 #include "passes/Schedule/Schedule.h"
+#include "target/Toolkit/Emulator.h"
 #include "test/unit/Schedule/Problems.h"
 #include "gtest/gtest.h"
 

@@ -6,8 +6,8 @@
 
 #include "passes/Superoptimize/Superoptimizer.h"
 #include "Notation.h"
-#include "espalier/Target/GA144/Emulator.h"
 #include "passes/Superoptimize/Seams.h"
+#include "target/GA144/Emulator.h"
 
 #include <gtest/gtest.h>
 #include <random>

@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "espalier/Target/Toolkit/Assembly.h"
-#include "espalier/Target/Toolkit/Emulator.h"
+#include "target/Toolkit/Assembly.h"
+#include "target/Toolkit/Emulator.h"
 
 #include "gtest/gtest.h"
 

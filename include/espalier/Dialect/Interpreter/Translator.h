@@ -8,6 +8,7 @@
 #define ESPALIER_DIALECT_INTERPRETER_TRANSLATOR_H
 
 #include "espalier/Dialect/Interpreter/Process.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/SymbolTable.h"
 
 #include <functional>

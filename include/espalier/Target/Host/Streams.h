@@ -54,6 +54,8 @@ public:
   /// Reads from `source`, no sooner than the program asks for it.
   InputStream(Source source, std::string name);
   static InputStream fromStandardInput();
+  /// Likewise from a file or a pipe, which stays open.
+  static llvm::Expected<InputStream> open(llvm::StringRef path);
 
   /// Keeps no line that has been read, so the stream cannot be rewound.
   void forgetPastLines() { keepsPastLines = false; }
