@@ -125,6 +125,9 @@ LogicalResult Session::open() {
   if (llvm::Error error =
           host::InputStream::open(options.input).moveInto(input))
     return reportError(toString(std::move(error)));
+  // Or else a diagnostic would load the whole file in order to quote it.
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy("", options.input), SMLoc());
   return success();
 }
 

@@ -66,6 +66,7 @@ private:
   LogicalResult evaluateCall(func::CallOp call);
   LogicalResult inlineCall(func::CallOp call, func::FuncOp callee);
   StringRef whyNotInline(func::CallOp call, func::FuncOp callee);
+  bool isBoundary(func::FuncOp function);
   bool isRecursionOverBudget() const;
   Operation *cloneOp(Operation *op);
 
@@ -185,6 +186,24 @@ bool Specializer::isRecursionOverBudget() const {
           shared.budget.work < recursions.back().minWork);
 }
 
+/// Whether `op` is another compiler's, and could only be copied.
+static bool isOpaque(Operation *op) {
+  constexpr StringRef known[] = {"arith",  "cf",  "dataflow", "f18a",   "func",
+                                 "memref", "scf", "math",     "spatial"};
+  return !llvm::is_contained(known, op->getName().getDialectNamespace()) &&
+         !isa<EvaluableOpInterface>(op) &&
+         (op->getNumRegions() != 0 || !isMemoryEffectFree(op));
+}
+
+/// A public function stays in any case, and the passes that know its opaque ops
+/// may count on its boundary, as instrumentation and type conversion do.
+bool Specializer::isBoundary(func::FuncOp function) {
+  auto [entry, isNew] = shared.boundaries.try_emplace(function, false);
+  if (isNew && function.isPublic())
+    function.walk([&](Operation *op) { entry->second |= isOpaque(op); });
+  return entry->second;
+}
+
 StringRef Specializer::whyNotInline(func::CallOp call, func::FuncOp callee) {
   if (callee.isExternal())
     return "the function is external";
@@ -192,6 +211,8 @@ StringRef Specializer::whyNotInline(func::CallOp call, func::FuncOp callee) {
     return "the function has unstructured control flow";
   if (call.getNoInline() || callee.getNoInline())
     return "it is marked no_inline";
+  if (isBoundary(callee))
+    return "the function is public, and has ops that cannot be evaluated";
   if (depth >= maxDepth)
     return "it is nested too deeply";
   shared.inliningStopped |=

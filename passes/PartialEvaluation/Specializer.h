@@ -20,6 +20,8 @@ struct Specialization {
   bool explain;
   /// Set once inlining has made too much code; calls stay from then on.
   bool inliningStopped = false;
+  /// For the functions called so far, whether their calls must stay.
+  llvm::DenseMap<mlir::Operation *, bool> boundaries{0};
 };
 
 struct ResidualFunction {

@@ -101,3 +101,24 @@ func.func @main() -> i8 {
   %v = memref.load %g[] : memref<i8>
   return %v : i8
 }
+
+// -----
+
+// Later passes may treat a public function's unknown ops by its name or type.
+// CHECK-LABEL: @calls
+// CHECK-NEXT: call @public(%arg0)
+// CHECK-NEXT: "other.print"(%arg0)
+// CHECK-NEXT: return
+func.func @calls(%x: i8) {
+  call @public(%x) : (i8) -> ()
+  call @private(%x) : (i8) -> ()
+  return
+}
+func.func @public(%x: i8) {
+  "other.print"(%x) : (i8) -> ()
+  return
+}
+func.func private @private(%x: i8) {
+  "other.print"(%x) : (i8) -> ()
+  return
+}

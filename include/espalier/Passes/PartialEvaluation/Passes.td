@@ -14,7 +14,8 @@ def PartialEvaluate : Pass<"espalier-partial-evaluate", "::mlir::ModuleOp"> {
   let description = [{
     Accepts any module. Folds ops, inlines calls, decides branches and unrolls
     loops wherever the values involved are known; `affine` is lowered first. Ops
-    that it does not know stay, in order. Functions of several blocks are left
+    that it does not know stay, in order, and so do calls of public functions in
+    which such ops have effects or regions. Functions of several blocks are left
     as they are.
 
     Arrays that only have static indices become SSA values. Others stay in
