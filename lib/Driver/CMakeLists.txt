@@ -4,7 +4,8 @@ tablegen(LLVM Options.inc -gen-opt-parser-defs
          EXTRA_INCLUDES ${LLVM_INCLUDE_DIRS})
 add_custom_target(lib_Driver_Options_inc DEPENDS ${TABLEGEN_OUTPUT})
 add_dependencies(Espalier lib_Driver_Options_inc)
-set_source_files_properties(Options.cpp TARGET_DIRECTORY Espalier PROPERTIES
+set_source_files_properties(Arguments.cpp Combinations.cpp Options.cpp
+  TARGET_DIRECTORY Espalier PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}
   COMPILE_DEFINITIONS ESPALIER_VERSION="${PROJECT_VERSION}")
 
@@ -24,9 +25,11 @@ set_source_files_properties(Toolchain.cpp TARGET_DIRECTORY Espalier PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 espalier_add_sources(
+  Arguments.cpp
   Board.cpp
   Check.cpp
   ChipMap.cpp
+  Combinations.cpp
   Driver.cpp
   EachLine.cpp
   GA144Target.cpp

@@ -14,6 +14,7 @@
 #include "espalier/Passes/F18A/Passes.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "passes/Common/Residual.h"
 
 namespace espalier::f18a {
 #define GEN_PASS_DEF_ORDERPINS
@@ -94,7 +95,7 @@ static void orderStream(Operation *op, CoordAttr holder) {
 Baton::Reach Baton::getReach(Operation *op) {
   if (auto [known, isNew] = reaches.try_emplace(op); !isNew)
     return known->second;
-  Reach reach{{}, isa<dataflow::ReadOp, dataflow::WriteOp>(op)};
+  Reach reach{{}, usesHost(op)};
   if (auto bound = dyn_cast<spatial::BoundOpInterface>(op))
     reach.first = bound.getRequiredCoord();
   if (auto call = dyn_cast<func::CallOp>(op))

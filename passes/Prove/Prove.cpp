@@ -11,6 +11,7 @@
 #include "espalier/Passes/Prove/Passes.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Threading.h"
+#include "passes/Common/Residual.h"
 #include "passes/F18A/Selection.h"
 #include "target/GA144/Packer.h"
 
@@ -99,7 +100,7 @@ CoreProblem Encoding::describe(spatial::CoreOp core) const {
       connect(send, &spatial::ChannelOp::getTo);
     if (auto receive = dyn_cast<spatial::ReceiveOp>(op))
       connect(receive, &spatial::ChannelOp::getFrom);
-    if (isa<dataflow::ReadOp, dataflow::WriteOp>(op))
+    if (usesHost(op))
       problem.ports[op] = ga144::getAddress(
           (op->getNumResults() ? image.host.input : image.host.output)->port);
     if (auto array = dyn_cast<spatial::StorageOp>(op);

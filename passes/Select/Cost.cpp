@@ -11,6 +11,7 @@
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "passes/Common/Residual.h"
 
 using namespace mlir;
 using namespace espalier;
@@ -60,8 +61,7 @@ std::optional<unsigned> select::getGuardedCost(Region &region, unsigned limit) {
 bool select::mayUseStreams(Operation *op) {
   return op
       ->walk([](Operation *inner) {
-        return isa<dataflow::ReadOp, dataflow::WriteOp, dataflow::PrintOp,
-                   func::CallOp>(inner)
+        return usesHost(inner) || isa<func::CallOp>(inner)
                    ? WalkResult::interrupt()
                    : WalkResult::advance();
       })

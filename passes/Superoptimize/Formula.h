@@ -33,7 +33,6 @@ public:
   Id getResult(Register reg) const { return results[reg]; }
   /// Whether an operation reads `id`.
   bool computesWith(Id id) const;
-  unsigned getNumOperations() const { return operations.size(); }
 
   /// Fills in the operations of a table that has the leaves. Results keep only
   /// the bits of `width`.

@@ -70,9 +70,6 @@ constexpr Register getAddressRegister(Opcode opcode) {
 constexpr bool isShift(Opcode opcode) {
   return opcode == Opcode::ShiftLeft || opcode == Opcode::ShiftRight;
 }
-constexpr bool isUnary(Opcode opcode) {
-  return isShift(opcode) || opcode == Opcode::Not;
-}
 constexpr bool isBinary(Opcode opcode) {
   return opcode >= Opcode::Add && opcode <= Opcode::Xor;
 }
