@@ -186,13 +186,15 @@ bool Specializer::isRecursionOverBudget() const {
           shared.budget.work < recursions.back().minWork);
 }
 
-/// Whether `op` is another compiler's, and could only be copied.
+/// Whether `op` is another compiler's, and more than a function of scalars.
 static bool isOpaque(Operation *op) {
   constexpr StringRef known[] = {"arith",  "cf",  "dataflow", "f18a",   "func",
                                  "memref", "scf", "math",     "spatial"};
   return !llvm::is_contained(known, op->getName().getDialectNamespace()) &&
          !isa<EvaluableOpInterface>(op) &&
-         (op->getNumRegions() != 0 || !isMemoryEffectFree(op));
+         (op->getNumRegions() != 0 || !isMemoryEffectFree(op) ||
+          llvm::any_of(op->getResultTypes(),
+                       llvm::IsaPred<VectorType, TensorType>));
 }
 
 /// A public function stays in any case, and the passes that know its opaque ops

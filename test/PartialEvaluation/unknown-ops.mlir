@@ -122,3 +122,17 @@ func.func private @private(%x: i8) {
   "other.print"(%x) : (i8) -> ()
   return
 }
+
+// -----
+
+// CHECK-LABEL: @vectors
+// CHECK: call @cast
+func.func @vectors() -> vector<3xi16> {
+  %x = arith.constant dense<[1, 2]> : vector<2xi24>
+  %y = call @cast(%x) : (vector<2xi24>) -> vector<3xi16>
+  return %y : vector<3xi16>
+}
+func.func @cast(%x: vector<2xi24>) -> vector<3xi16> {
+  %y = vector.bitcast %x : vector<2xi24> to vector<3xi16>
+  return %y : vector<3xi16>
+}
