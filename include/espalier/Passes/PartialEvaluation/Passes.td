@@ -15,8 +15,8 @@ def PartialEvaluate : Pass<"espalier-partial-evaluate", "::mlir::ModuleOp"> {
     Accepts any module. Folds ops, inlines calls, decides branches and unrolls
     loops wherever the values involved are known; `affine` is lowered first. Ops
     that it does not know stay, in order, and so do calls of public functions in
-    which such ops have effects or regions. Functions of several blocks are left
-    as they are.
+    which such ops have effects, regions, or vectors or tensors as results.
+    Functions of several blocks are left as they are.
 
     Arrays that only have static indices become SSA values. Others stay in
     memory, and what is static in them before their first use becomes the
