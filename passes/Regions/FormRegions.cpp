@@ -51,8 +51,8 @@ bool RegionFormer::staysWhole(Operation *op) const {
               size += costs.getOwnSize(nested);
               bool isFree =
                   nested->getNumRegions() != 0 || isMemoryEffectFree(nested);
-              if (isa<spatial::AtOp, spatial::OnOp, dataflow::GrainOp>(
-                      nested) ||
+              if (isa<spatial::AtOp, spatial::OnOp, spatial::BoundOpInterface,
+                      dataflow::GrainOp>(nested) ||
                   dataflow::isEndlessLoop(nested) || !isFree ||
                   (size > limit && op->getNumRegions() != 0))
                 return WalkResult::interrupt();
@@ -63,11 +63,12 @@ bool RegionFormer::staysWhole(Operation *op) const {
 bool RegionFormer::canBeRoot(Operation *op) const {
   if (op->getNumRegions() != 0)
     return !isa<spatial::SubroutineOp>(op) && staysWhole(op);
-  // All accesses to an array or a stream share a core, so whatever they took
-  // along would have to fit there too. `spatial.at` leaves open where its
-  // operand is computed.
+  // An access to an array or a stream has no choice of core, nor has a bound
+  // op, so whatever they took along would have to fit there too. `spatial.at`
+  // leaves open where its operand is computed.
   return isMemoryEffectFree(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
-         !isa<spatial::AtOp>(op) && !costs.isRecomputed(op);
+         !isa<spatial::AtOp, spatial::BoundOpInterface>(op) &&
+         !costs.isRecomputed(op);
 }
 
 bool RegionFormer::canAbsorb(const Group &group, Operation *producer) const {
@@ -146,8 +147,13 @@ struct FormRegionsPass : espalier::impl::FormRegionsBase<FormRegionsPass> {
   using Base::Base;
 
   void runOnOperation() final {
-    CostModel costs(spatial::getFabric(getOperation()));
-    RegionFormer former(costs, limit * wordSize);
+    spatial::FabricAttr fabric = spatial::getFabric(getOperation());
+    CostModel costs(fabric);
+    // Nothing cuts a grain again, and its code may well outgrow the estimate.
+    unsigned words = limit;
+    if (fabric)
+      words = std::min(words, fabric.getCapacity() / 4);
+    RegionFormer former(costs, words * wordSize);
     for (auto function : getOperation().getOps<FunctionOpInterface>())
       for (Block &block : function.getFunctionBody())
         former.formIn(block);

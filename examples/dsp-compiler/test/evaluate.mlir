@@ -1,4 +1,4 @@
-// RUN: dsp-opt %s --espalier-partial-evaluate | FileCheck %s
+// RUN: dsp-opt '%s' --espalier-partial-evaluate | FileCheck '%s'
 
 // CHECK-LABEL: func @known_exponent
 // CHECK-SAME:  (%[[X:.*]]: i32)

@@ -1,13 +1,13 @@
 // The source and its network give the same numbers.
-// RUN: dsp-opt %s --dsp-run='input="2 3 4"' --dsp-map --dsp-run='input="2 3 4"' -o %t.mlir \
-// RUN:   | FileCheck %s --check-prefix=OUTPUT --match-full-lines
+// RUN: dsp-opt '%s' --dsp-run='input="2 3 4"' --dsp-map --dsp-run='input="2 3 4"' -o '%t.mlir' \
+// RUN:   | FileCheck '%s' --check-prefix=OUTPUT --match-full-lines
 // OUTPUT:      48
 // OUTPUT-NEXT: 16
 // OUTPUT-NEXT: 48
 // OUTPUT-NEXT: 16
 
 // The root is on the middle tile, and no tile is broken or overfull.
-// RUN: dsp-opt %t.mlir --dsp-encode | FileCheck %s --implicit-check-not='dsp.tile 0, 0' \
+// RUN: dsp-opt '%t.mlir' --dsp-encode | FileCheck '%s' --implicit-check-not='dsp.tile 0, 0' \
 // RUN:   --implicit-check-not='{{("[a-z_]+", ){12\}"}}'
 // CHECK: dsp.tile 1, 1 [{{.*}}"root"
 

@@ -18,7 +18,8 @@ def FormRegions : Pass<"espalier-form-regions", "::mlir::ModuleOp"> {
     or branch counts as one op; a larger one has grains inside it.
 
     Sizes come from the module's fabric; without one every op counts as 1.
-    Ops with effects stay outside, and no grain spans two annotations.
+    Ops with effects and ops that are bound to a core stay outside. No grain
+    spans two annotations, or takes more than a quarter of a core.
   }];
   let options = [Option<"limit", "limit", "unsigned", "7",
                         "The largest size of a grain, in words">];
