@@ -53,6 +53,9 @@ void Process::call(const Routine &callee, ArrayRef<Slot> arguments,
            << " calls";
     return;
   }
+  // A frame takes as long to make as many steps, and the limit bounds the time.
+  machine.stepsLeft -=
+      std::min<uint64_t>(machine.stepsLeft, 12 + callee.frameSize);
   callers.push_back({next, callerBegin, results});
   stack.resize(calleeBegin + callee.frameSize);
   frame = stack.data() + calleeBegin;
