@@ -22,7 +22,8 @@ target_precompile_headers(espalier-unit-tests PRIVATE
 espalier_add_objects(espalier-fuzzer fuzz/Fuzzer.cpp)
 if(ESPALIER_SANITIZE)
   add_executable(espalier-fuzzer)
-  target_link_libraries(espalier-fuzzer PRIVATE espalier-fuzzer.objects)
+  target_link_libraries(espalier-fuzzer PRIVATE espalier-fuzzer.objects
+                        ${ESPALIER_GMP_LIBRARY})
   target_link_options(espalier-fuzzer PRIVATE -fsanitize=fuzzer)
 endif()
 

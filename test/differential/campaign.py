@@ -63,7 +63,8 @@ def choose_flags(choose, target, level):
         sometimes(0.3, f"--machine={machine}")
         sometimes(0.1, "--no-regions")
     else:
-        sometimes(0.2, f"--ranks={choose.randint(1, 6)}")
+        # Hundreds of ranks take many minutes to start.
+        sometimes(1 if target == "mpi" else 0.2, f"--ranks={choose.randint(1, 10)}")
         sometimes(0.2, f"--batch-items={choose.randint(2, 9)}")
     return flags
 

@@ -12,6 +12,7 @@
 
 #include "espalier/Import/Chlorophyll.h"
 #include "espalier/Import/Scheme.h"
+#include "lib/Import/Scheme/Syntax.h"
 #include "mlir/IR/Diagnostics.h"
 #include "target/GA144/Assembly.h"
 #include "target/GA144/Emulator.h"
@@ -76,6 +77,17 @@ static void fuzzScheme(StringRef text) {
   importWith(text, [](llvm::SourceMgr &sources, mlir::MLIRContext *context) {
     return importScheme(sources, context,
                         {.unrollBudget = 200, .limits = smallLimits});
+  });
+}
+
+/// Far quicker than an import, which also expands the prelude.
+static void fuzzSchemeReader(StringRef text) {
+  importWith(text, [](llvm::SourceMgr &sources, mlir::MLIRContext *context) {
+    scheme::Constants constants;
+    scheme::SyntaxPool pool(constants);
+    pool.limits = smallLimits;
+    return succeeded(scheme::readForms(
+        *sources.getMemoryBuffer(sources.getMainFileID()), pool, context));
   });
 }
 
@@ -175,9 +187,13 @@ static void fuzzNumbers(StringRef text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const char *data, size_t size) {
   static const std::map<StringRef, void (*)(StringRef)> parsers = {
-      {"boot", fuzzBootStreams},       {"chlorophyll", fuzzChlorophyll},
-      {"ga144", fuzzChipAssembly},     {"images", fuzzImages},
-      {"numbers", fuzzNumbers},        {"scheme", fuzzScheme},
+      {"boot", fuzzBootStreams},
+      {"chlorophyll", fuzzChlorophyll},
+      {"ga144", fuzzChipAssembly},
+      {"images", fuzzImages},
+      {"numbers", fuzzNumbers},
+      {"scheme", fuzzScheme},
+      {"scheme-reader", fuzzSchemeReader},
       {"toolkit", fuzzToolkitAssembly}};
   static const char *chosen = std::getenv("ESPALIER_PARSER");
   auto parser = parsers.find(chosen);

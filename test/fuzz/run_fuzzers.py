@@ -20,6 +20,7 @@ SUFFIXES = {
     "images": [".json"],
     "numbers": [".in", ".pins", ".vcd"],
     "scheme": [".scm"],
+    "scheme-reader": [".scm"],
     "toolkit": [".tk"],
 }
 LONGEST = 4096
@@ -51,7 +52,10 @@ def fuzz(parser, options):
         f"-artifact_prefix={corpus}-",
         *["-timeout=60", "-rss_limit_mb=4096"],
     ]
-    settings = {"ESPALIER_PARSER": parser, "ASAN_OPTIONS": "allow_user_poisoning=0"}
+    settings = {
+        "ESPALIER_PARSER": parser,
+        "ASAN_OPTIONS": "allow_user_poisoning=0:verify_asan_link_order=0",
+    }
     log = corpus.with_suffix(".log")
     with log.open("w") as file:
         status = subprocess.call(
