@@ -133,6 +133,12 @@ LogicalResult MPITarget::joinJob() {
     return reportError("cannot load the MPI runtime: " + why);
   job.reset(reinterpret_cast<host::StartJob>(
       runtime.getAddressOfSymbol("espalierMpiStart"))());
+  if (const char *path = std::getenv(ownRankVariable)) {
+    std::error_code absent;
+    llvm::raw_fd_ostream rollCall(path, absent, llvm::sys::fs::CD_OpenExisting);
+    if (!absent)
+      rollCall << '.';
+  }
   return success();
 }
 
@@ -221,8 +227,16 @@ llvm::Expected<int> MPITarget::launch(host::InputStream &input,
 
   for (auto [name, value] : localSettings)
     setenv(name, value, /*overwrite=*/0);
-  setenv(ownRankVariable, "1", /*overwrite=*/1);
+  // The launcher is kept quiet, so only the ranks can tell that they started.
+  ScratchFile rollCall;
+  if (llvm::Error error = rollCall.create("ranks", ""))
+    return error;
+  setenv(ownRankVariable, rollCall.getPath().str().c_str(), /*overwrite=*/1);
   llvm::Expected<int> status = runTool(command, inputPath, captured.getPath());
+  if (status && *status != 0 && llvm::expectedToOptional(rollCall.read()) == "")
+    return llvm::createStringError(
+        getMpiLauncher() + " could not start " + Twine(numRanks) +
+        " ranks; with OMPI_MCA_orte_execute_quiet=0 it says why");
   if (!status || !options.check)
     return status;
   llvm::Expected<std::string> text = captured.read();
