@@ -53,6 +53,8 @@ private:
 
   ArrayRef<Token> tokens;
   std::vector<Section> sections;
+  /// Each with its pragma.
+  std::vector<std::pair<const Token *, HostInterface>> hostPorts;
   AddressBook addresses;
   Program program;
 };
@@ -118,8 +120,7 @@ Error ChipAssembler::readPragma(const Token &token) {
         tokens.front().text != pragmaMarker &&
         takeText().getAsInteger(10, (added.*end)->bits))
       return token.fail("expected a width in bits, or nothing, after the port");
-    if (Error error = verifyHostInterface(added, nodes))
-      return token.fail(toString(std::move(error)));
+    hostPorts.emplace_back(&token, added);
     repeated |= std::exchange(host.*end, added.*end).has_value();
   }
   if (repeated)
@@ -189,6 +190,12 @@ void ChipAssembler::releaseLabels() {
 Expected<Program> ChipAssembler::assemble() {
   if (Error error = readSections())
     return error;
+  std::vector<NodeId> nodes;
+  for (const Section &section : sections)
+    llvm::append_range(nodes, section.nodes);
+  for (auto &[pragma, port] : hostPorts)
+    if (Error error = verifyHostInterface(port, nodes))
+      return pragma->fail(toString(std::move(error)));
   for (const Section &section : sections)
     for (auto [colon, name] : llvm::zip(
              section.tokens,
