@@ -23,7 +23,7 @@ void dsp::DspDialect::initialize() {
 
 /// Squares and multiplies, on numbers or on code.
 template <typename T>
-static T raise(T one, T base, const APInt &exponent,
+static T raise(T one, const T &base, const APInt &exponent,
                function_ref<T(T, T)> multiply) {
   T result = std::move(one);
   for (unsigned bit = exponent.getActiveBits(); bit-- > 0;) {
