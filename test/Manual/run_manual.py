@@ -91,7 +91,7 @@ def check_links(page, text):
 for page in map(Path, sys.argv[3:]):
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
-    for folder in ["benchmarks", "examples"]:
+    for folder in ["benchmarks", "examples", "test"]:
         (scratch / folder).symlink_to(ROOT / folder)
     (scratch / "build").symlink_to(build)
     text = page.read_text()
