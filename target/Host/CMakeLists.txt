@@ -1,3 +1,8 @@
+if(ESPALIER_SANITIZE)
+  # That check reads the bytes before a function, and JIT code may have none.
+  add_compile_options(-fno-sanitize=function)
+endif()
+
 # Executables link this archive, and the library holds its files too.
 add_library(EspalierRuntime STATIC)
 espalier_target_sources(EspalierRuntime
