@@ -9,6 +9,7 @@
 #include "dialects/Interpreter/Chip.h"
 #include "espalier-c/Espalier.h"
 #include "target/Toolkit/Emulator.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 

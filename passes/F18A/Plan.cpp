@@ -6,6 +6,8 @@
 
 #include "Plan.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 using namespace llvm;
 using namespace espalier;
 using namespace espalier::f18a::codegen;
@@ -31,7 +33,7 @@ void Plan::inherit(const Graph &graph, const Plan &other,
     SmallVector<NodeId, 2> nodes;
     unsigned numUses = 0;
   };
-  DenseMap<std::tuple<Origin, unsigned, unsigned>, Models> roles;
+  llvm::DenseMap<std::tuple<Origin, unsigned, unsigned>, Models> roles;
   for (auto [id, node] : enumerate(otherGraph.nodes))
     roles[getRole(node)].nodes.push_back(id);
 

@@ -7,6 +7,7 @@
 #include "Compaction.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 using namespace espalier;
@@ -44,7 +45,7 @@ class RepetitionFinder {
 public:
   RepetitionFinder(const Steps &steps, ArrayRef<Shape> shapes)
       : steps(steps), shapes(shapes) {
-    SmallVector<unsigned> starts = to_vector(seq<unsigned>(steps.size()));
+    SmallVector<unsigned> starts = to_vector(llvm::seq<unsigned>(steps.size()));
     extend(starts, {});
   }
 

@@ -7,6 +7,7 @@
 #include "passes/Partition/PartitionState.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace espalier;
 using llvm::ArrayRef;

@@ -13,6 +13,7 @@
 #include "passes/Route/RoutingProblem.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include <queue>
 

@@ -11,6 +11,9 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <map>
+#include <set>
+
 namespace espalier::select {
 
 /// 64 bits: what a definition gives, plus a constant that an address can

@@ -8,6 +8,8 @@
 
 #include "llvm/Support/FormatVariadic.h"
 
+#include <cmath>
+
 using namespace espalier::superopt;
 
 void Progress::advance(double share, unsigned nodes) {

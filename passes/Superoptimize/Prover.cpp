@@ -15,6 +15,7 @@
 
 #include "passes/Common/Symbol.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 
 #include <map>
 

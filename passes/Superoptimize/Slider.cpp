@@ -10,6 +10,7 @@
 #include "Plan.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace espalier;
 using namespace espalier::superopt;

@@ -8,6 +8,7 @@
 #include "Expressions.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace espalier;
 using namespace espalier::superopt;

@@ -18,6 +18,7 @@
 #include "Semantics.h"
 #include "Steps.h"
 
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
