@@ -53,9 +53,10 @@ void Process::call(const Routine &callee, ArrayRef<Slot> arguments,
            << " calls";
     return;
   }
-  // A frame takes as long to make as many steps, and the limit bounds the time.
+  // Calls are slow, and the limit on steps is meant to bound the time.
+  constexpr uint64_t stepsPerCall = 12;
   machine.stepsLeft -=
-      std::min<uint64_t>(machine.stepsLeft, 12 + callee.frameSize);
+      std::min<uint64_t>(machine.stepsLeft, stepsPerCall + callee.frameSize);
   callers.push_back({next, callerBegin, results});
   stack.resize(calleeBegin + callee.frameSize);
   frame = stack.data() + calleeBegin;
